@@ -1,0 +1,73 @@
+//! Inputs, statistics and baselines that the benchmarks share.
+#![allow(dead_code, unreachable_pub, reason = "each benchmark uses a part")]
+
+pub mod textbook;
+
+use std::ops::RangeInclusive;
+use std::time::Instant;
+
+/// Rows one after another, of random values from 1 to 10,000.
+pub struct Rows {
+    pub values: Vec<i64>,
+    pub lengths: Vec<u32>,
+}
+
+impl Rows {
+    pub fn random(count: usize, lengths: RangeInclusive<u32>) -> Self {
+        let mut rng = fastrand::Rng::with_seed(count as u64);
+        let lengths: Vec<u32> = (0..count).map(|_| rng.u32(lengths.clone())).collect();
+        let values = (0..lengths.iter().sum()).map(|_: u32| rng.i64(1..=10_000)).collect();
+        Self { values, lengths }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[i64]> {
+        let mut rest = &self.values[..];
+        self.lengths.iter().map(move |&len| rest.split_off(..len as usize).unwrap())
+    }
+
+    pub fn as_type<T: TryFrom<i64, Error: std::fmt::Debug>>(&self) -> Vec<T> {
+        self.values.iter().map(|&value| T::try_from(value).unwrap()).collect()
+    }
+}
+
+pub fn quantile(mut samples: Vec<f64>, share: f64) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[((samples.len() - 1) as f64 * share).round() as usize]
+}
+
+pub fn median(samples: impl IntoIterator<Item = f64>) -> f64 {
+    quantile(samples.into_iter().collect(), 0.5)
+}
+
+/// Nanoseconds a call, over as many calls as fill 20 ms.
+pub fn nanos<R>(mut work: impl FnMut() -> R) -> f64 {
+    let (start, mut calls) = (Instant::now(), 0.0);
+    while calls == 0.0 || start.elapsed().as_millis() < 20 {
+        std::hint::black_box(work());
+        calls += 1.0;
+    }
+    start.elapsed().as_nanos() as f64 / calls
+}
+
+pub fn duration(nanos: f64) -> String {
+    match nanos {
+        ..1e3 => format!("{nanos:.1} ns"),
+        ..1e6 => format!("{:.1} µs", nanos / 1e3),
+        ..1e9 => format!("{:.1} ms", nanos / 1e6),
+        _ => format!("{:.2} s", nanos / 1e9),
+    }
+}
+
+/// Whether the command line selects this case: it names none, or a part of this one's name.
+pub fn selected(name: &str) -> bool {
+    let filters: Vec<String> =
+        std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    filters.is_empty() || filters.iter().any(|filter| name.contains(filter))
+}
+
+/// A line of `/proc/PID/status` in MiB, such as `VmHWM` for the peak resident size.
+pub fn memory_mib(pid: u32, key: &str) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    let line = status.lines().find(|line| line.starts_with(key))?;
+    Some(line.split_whitespace().nth(1)?.parse::<f64>().ok()? / 1024.0)
+}

@@ -1,0 +1,149 @@
+//! What solving will take, known from the shapes of the games alone.
+
+use super::grouping::FEWEST_IN_LANES;
+use crate::games::{Cost, Effort, Game, Include, Variant, WithGame};
+use crate::simd::{Isa, MAX_LANE_ROW};
+
+/// Rows that need more scratch than this a lane are solved alone: a vector of them would be far
+/// out of the cache, and would hold many times the memory.
+const MAX_LANE_CELLS: u64 = 1 << 19;
+
+/// A row's share of the lists that sort it into lanes, and its scores or its error.
+const BYTES_PER_ROW: u64 = 256;
+
+/// The bins of one batch.
+const BIN_BYTES: u64 = 96 << 10;
+
+const JOB_NANOS: u64 = 1_000_000;
+const JOB_BYTES: u64 = 4 << 20;
+/// A reply of this many errors still fits the 4 MiB that gRPC clients take by default.
+const JOB_GAMES: usize = 8192;
+
+/// What the game's kernel takes for a vector of such rows, if they go into lanes.
+pub(super) fn kernel_effort<G: Game>(len: usize, parameter: usize) -> Option<Effort> {
+    let effort = G::kernel_effort(len as u64, parameter as u64)?;
+    (len <= MAX_LANE_ROW && effort.cells <= MAX_LANE_CELLS).then_some(effort)
+}
+
+/// All that the cost of a game depends on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Shape {
+    pub(crate) variant: Variant,
+    pub(crate) parameter: usize,
+    pub(crate) len: usize,
+    pub(crate) played: usize,
+    pub(crate) include: Include,
+}
+
+impl Shape {
+    pub(crate) fn plain(variant: Variant, parameter: usize, len: usize) -> Self {
+        Self { variant, parameter, len, played: 0, include: Include::default() }
+    }
+}
+
+/// The cost of games that one thread solves together, apart from their values.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Estimate {
+    games: usize,
+    /// Games that may share vectors.
+    in_lanes: usize,
+    /// The time if each game is solved alone, and if they share vectors.
+    nanos_alone: u64,
+    nanos_shared: u64,
+    /// The most scratch that a game takes alone, and that a vector of games takes.
+    scratch_alone: u64,
+    scratch_shared: u64,
+    /// Results, which add up.
+    held: u64,
+}
+
+impl WithGame for Shape {
+    type Output = (Effort, Option<Effort>);
+
+    fn run<G: Game>(self) -> Self::Output {
+        let alone = G::effort(self.len as u64, self.parameter as u64);
+        (alone, kernel_effort::<G>(self.len, self.parameter))
+    }
+}
+
+impl Estimate {
+    pub(crate) fn of(shape: Shape) -> Self {
+        let Shape { variant, parameter, len, played, include } = shape;
+        let mut one = Self::failed();
+        if !include.scores_suffice(played) {
+            let cost = include.cost(variant, parameter, len, played);
+            (one.nanos_alone, one.nanos_shared) = (cost.nanos, cost.nanos);
+            one.held = one.held.saturating_add(cost.bytes);
+            return one;
+        }
+        let (alone, kernel) = variant.with_game(shape);
+        let alone = Cost::from(alone);
+        (one.nanos_alone, one.nanos_shared) = (alone.nanos.saturating_add(20), alone.nanos);
+        one.scratch_alone = alone.bytes;
+        if let Some(kernel) = kernel {
+            let lanes = Isa::best().lanes() as u64;
+            one.in_lanes = 1;
+            one.nanos_shared = kernel.nanos / lanes + 2;
+            // The second term is for padded copies of the last rows of an array.
+            one.scratch_shared = (4 * kernel.cells + 8 * len as u64 + 16) * lanes + BIN_BYTES;
+        }
+        one
+    }
+
+    /// A game that is answered with an error, unsolved.
+    pub(crate) fn failed() -> Self {
+        Self {
+            games: 1,
+            nanos_alone: 100,
+            nanos_shared: 100,
+            held: BYTES_PER_ROW,
+            ..Self::default()
+        }
+    }
+
+    /// These games and `count` times the others.
+    #[must_use]
+    pub(crate) fn plus(self, other: Self, count: usize) -> Self {
+        let sum = |own: u64, more: u64| own.saturating_add(more.saturating_mul(count as u64));
+        Self {
+            games: self.games + other.games * count,
+            in_lanes: self.in_lanes + other.in_lanes * count,
+            nanos_alone: sum(self.nanos_alone, other.nanos_alone),
+            nanos_shared: sum(self.nanos_shared, other.nanos_shared),
+            scratch_alone: self.scratch_alone.max(other.scratch_alone),
+            scratch_shared: self.scratch_shared.max(other.scratch_shared),
+            held: sum(self.held, other.held),
+        }
+    }
+
+    /// With work that the caller does for the same games, such as decoding them.
+    #[must_use]
+    pub(crate) fn with(self, more: Cost) -> Self {
+        let (nanos, held) = (more.nanos, more.bytes);
+        self.plus(Self { nanos_alone: nanos, nanos_shared: nanos, held, ..Self::default() }, 1)
+    }
+
+    /// Whether these games and `count` like `next` make a good job for one thread: large enough to
+    /// be worth handing over, small enough to spread over the cores, and within `max_bytes`.
+    pub(crate) fn has_room_for(self, next: Self, count: usize, max_bytes: u64) -> bool {
+        let joined = self.plus(next, count);
+        let Cost { nanos, bytes } = joined.cost();
+        let is_small = nanos <= JOB_NANOS && joined.held <= JOB_BYTES;
+        let fills_a_vector =
+            next.in_lanes > 0 && !self.in_lanes.is_multiple_of(Isa::best().lanes());
+        let fits = joined.games <= JOB_GAMES && bytes <= max_bytes;
+        fits && (is_small || count == 1 && fills_a_vector) || joined.games == 1
+    }
+
+    pub(crate) fn games(self) -> usize {
+        self.games
+    }
+
+    pub(crate) fn cost(self) -> Cost {
+        let shared = self.games >= FEWEST_IN_LANES;
+        let nanos =
+            if self.in_lanes >= Isa::best().lanes() { self.nanos_shared } else { self.nanos_alone };
+        let scratch = self.scratch_alone.max(if shared { self.scratch_shared } else { 0 });
+        Cost { nanos, bytes: scratch.saturating_add(self.held) }
+    }
+}

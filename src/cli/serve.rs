@@ -1,0 +1,194 @@
+//! `stonegame serve`.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use clap::{ValueEnum, value_parser};
+use tokio::net::TcpListener;
+use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::LevelFilter;
+
+use super::{threads_or_cores, token};
+use crate::server::{Access, Limits, Server, Settings, bind, bind_default, tls_acceptor};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Where to listen, as HOST:PORT; repeat it for more [default: port 50051 on loopback]
+    #[arg(long, value_name = "ADDR", env = "STONEGAME_LISTEN", value_delimiter = ',')]
+    listen: Vec<String>,
+    /// How many threads solve at once [default: one for each core]
+    #[arg(long, value_name = "N", env = "STONEGAME_THREADS", value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// The largest request
+    #[arg(long, value_name = "SIZE", env = "STONEGAME_MAX_MESSAGE_SIZE", default_value = "16MiB")]
+    max_message_size: ByteSize,
+    /// The memory for messages, solving and replies
+    #[arg(long, value_name = "SIZE", env = "STONEGAME_MEMORY_LIMIT", default_value = "1GiB")]
+    memory_limit: ByteSize,
+    /// End a call whose client reads no reply, or leaves a large message unfinished, for this long
+    #[arg(long, value_name = "TIME", env = "STONEGAME_STALL_TIMEOUT", default_value = "60s", value_parser = super::duration)]
+    stall_timeout: Duration,
+    /// The longest time from SIGTERM or SIGINT to the exit
+    #[arg(long, value_name = "TIME", env = "STONEGAME_DRAIN_TIMEOUT", default_value = "10s", value_parser = super::duration)]
+    drain_timeout: Duration,
+    /// Serve TLS with this PEM certificate chain
+    #[arg(long, value_name = "FILE", env = "STONEGAME_TLS_CERT", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+    /// The PEM private key of --tls-cert
+    #[arg(long, value_name = "FILE", env = "STONEGAME_TLS_KEY", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+    /// Require client certificates signed by this PEM authority
+    #[arg(long, value_name = "FILE", env = "STONEGAME_TLS_CLIENT_CA", requires = "tls_cert")]
+    tls_client_ca: Option<PathBuf>,
+    /// Require the bearer token in this file of every call but health checks
+    #[arg(long, value_name = "FILE", env = "STONEGAME_TOKEN_FILE")]
+    token_file: Option<PathBuf>,
+    /// Serve /metrics and /readyz over HTTP at this HOST:PORT
+    #[arg(long, value_name = "ADDR", env = "STONEGAME_METRICS_LISTEN")]
+    metrics_listen: Option<String>,
+    /// The form of the log on stderr; RUST_LOG sets its level
+    #[arg(long, value_name = "FORMAT", env = "STONEGAME_LOG_FORMAT", default_value = "text")]
+    log_format: LogFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum LogFormat {
+    Text,
+    Json,
+}
+
+pub(super) fn run(args: Args) -> Result<ExitCode, String> {
+    let (limits, access) = configure(&args)?;
+    start_log(args.log_format);
+    // These threads only move bytes, and each spare one costs wake-ups.
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(limits.threads.get().div_ceil(2))
+        .enable_all()
+        .build()
+        .map_err(|error| format!("cannot start threads: {error}"))?;
+    let served = runtime.block_on(serve(args, limits, access));
+    runtime.shutdown_background();
+    served.map(|()| ExitCode::SUCCESS)
+}
+
+/// Reports every bad setting, one a line.
+fn configure(args: &Args) -> Result<(Limits, Access), String> {
+    let tls = args.tls_cert.as_ref().zip(args.tls_key.as_ref());
+    let tls =
+        tls.map(|(cert, key)| tls_acceptor(cert, key, args.tls_client_ca.as_deref())).transpose();
+    let token = args.token_file.as_deref().map(token::read).transpose();
+    let least = ByteSize(Limits::LEAST_MEMORY);
+    let problems = [
+        (args.memory_limit < least).then(|| format!("--memory-limit must be at least {least}")),
+        (args.max_message_size.0 == 0).then(|| "--max-message-size must be more than zero".into()),
+        args.stall_timeout.is_zero().then(|| "--stall-timeout must be more than zero".into()),
+        tls.as_ref().err().cloned(),
+        token.as_ref().err().cloned(),
+    ];
+    let problems: Vec<String> = problems.into_iter().flatten().collect();
+    if !problems.is_empty() {
+        return Err(problems.join("\n"));
+    }
+    let limits = Limits::new(Settings {
+        threads: threads_or_cores(args.threads),
+        max_message_bytes: args.max_message_size.0,
+        memory_bytes: args.memory_limit.0,
+        stall_timeout: args.stall_timeout,
+        drain_timeout: args.drain_timeout,
+    });
+    Ok((limits, Access { tls: tls?, token: token? }))
+}
+
+fn start_log(format: LogFormat) {
+    let filter =
+        EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
+    let log = tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_writer(io::stderr)
+        .log_internal_errors(false);
+    match format {
+        LogFormat::Text => log.with_ansi(super::wants_colour(io::stderr().is_terminal())).init(),
+        LogFormat::Json => log.json().flatten_event(true).init(),
+    }
+    std::panic::set_hook(Box::new(|panic| {
+        tracing::error!(panic = panic.to_string(), "a thread panicked")
+    }));
+}
+
+async fn serve(args: Args, limits: Limits, access: Access) -> Result<(), String> {
+    let listeners = if args.listen.is_empty() { bind_default() } else { bind(&args.listen) }?;
+    let monitors = bind(args.metrics_listen.as_slice())?;
+    let mut signals = Signals::new().map_err(|error| format!("cannot handle signals: {error}"))?;
+    let is_open = access.tls.is_none() && access.token.is_none();
+    let server =
+        Server::new(limits, access).await.map_err(|error| format!("cannot start: {error}"))?;
+
+    if (limits.max_message_bytes as u64) < args.max_message_size.0 {
+        let size = ByteSize(limits.max_message_bytes as u64);
+        tracing::warn!("--memory-limit lowers the largest message to {size}");
+    }
+    let addresses = |listeners: &[TcpListener]| {
+        listeners.iter().flat_map(TcpListener::local_addr).collect::<Vec<_>>()
+    };
+    for address in addresses(&listeners) {
+        if is_open && !address.ip().to_canonical().is_loopback() {
+            tracing::warn!(%address, "listening beyond loopback with neither TLS nor a token: anyone can call");
+        }
+        let _ = writeln!(io::stdout(), "listening on {address}");
+    }
+    for address in addresses(&monitors) {
+        let _ = writeln!(io::stdout(), "metrics on {address}");
+    }
+
+    let stop = async {
+        signals.next().await;
+        tokio::spawn(async move {
+            let number = signals.next().await;
+            tracing::warn!("a second signal; exiting at once");
+            std::process::exit(128 + number);
+        });
+    };
+    server.run(listeners, monitors, stop).await;
+    Ok(())
+}
+
+const SIGINT: i32 = 2;
+
+#[cfg(unix)]
+struct Signals([tokio::signal::unix::Signal; 2]);
+
+#[cfg(unix)]
+impl Signals {
+    fn new() -> io::Result<Self> {
+        use tokio::signal::unix::{SignalKind, signal};
+        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
+    }
+
+    /// The number of the next signal to stop.
+    async fn next(&mut self) -> i32 {
+        const SIGTERM: i32 = 15;
+        let [interrupt, terminate] = &mut self.0;
+        tokio::select! {
+            _ = interrupt.recv() => SIGINT,
+            _ = terminate.recv() => SIGTERM,
+        }
+    }
+}
+
+#[cfg(windows)]
+struct Signals(tokio::signal::windows::CtrlC);
+
+#[cfg(windows)]
+impl Signals {
+    fn new() -> io::Result<Self> {
+        tokio::signal::windows::ctrl_c().map(Self)
+    }
+
+    async fn next(&mut self) -> i32 {
+        self.0.recv().await;
+        SIGINT
+    }
+}

@@ -1,0 +1,66 @@
+//! Why a game has no answer.
+
+/// Why a game, or a whole batch, has no answer. The message names the cause.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    message: Box<str>,
+}
+
+/// The class of an [`Error`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The variant is missing or unknown.
+    UnknownVariant,
+    /// A rule was set that the variant does not have.
+    InvalidRules,
+    /// The absolute values add up to more than `i64::MAX`, or a result does not fit 64 bits.
+    Overflow,
+    /// The game needs more memory than there is, or is past another limit.
+    TooLarge,
+    /// A played move was not legal.
+    IllegalMove,
+    /// The input does not describe a game or a batch.
+    InvalidInput,
+    /// A fault in the solver.
+    Internal,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        let message = message.into().into_boxed_str();
+        Self { kind, message }
+    }
+
+    /// The class of this error.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+}
+
+impl ErrorKind {
+    /// The spelling in metrics and result files.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::UnknownVariant => "unknown_variant",
+            Self::InvalidRules => "invalid_rules",
+            Self::Overflow => "overflow",
+            Self::TooLarge => "too_large",
+            Self::IllegalMove => "illegal_move",
+            Self::InvalidInput => "invalid_input",
+            Self::Internal => "internal",
+        }
+    }
+}
+
+/// Quotes a user's text for a message: short, on one line, and with no control characters.
+pub(crate) fn quoted(text: &str) -> String {
+    const SHOWN: usize = 40;
+    match text.char_indices().nth(SHOWN) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}

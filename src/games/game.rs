@@ -1,0 +1,212 @@
+//! What a game must supply.
+
+use std::ops::Add;
+
+use super::position::{Moves, Position, Row};
+use super::{Rule, Scores, Spelling};
+use crate::error::{Error, ErrorKind};
+use crate::pace::{Pace, STRIDE};
+use crate::simd::{Columns, Lanes, Single, Values};
+
+/// What there is to say about a game.
+#[derive(Debug)]
+pub(crate) struct Facts {
+    pub(crate) name: &'static str,
+    pub(crate) title: &'static str,
+    /// Other titles and LeetCode numbers.
+    pub(crate) aliases: &'static [&'static str],
+    pub(crate) summary: &'static str,
+    /// A move in words, with `{}` for its number.
+    pub(crate) move_phrase: &'static str,
+    pub(crate) rule: Option<Rule>,
+    pub(crate) spelling: Spelling,
+}
+
+/// What one row takes: about this many nanoseconds, and at most this many integers of scratch.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Effort {
+    pub(crate) nanos: u64,
+    pub(crate) cells: u64,
+}
+
+/// A rough time and an upper bound on memory, known before solving.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Cost {
+    pub(crate) nanos: u64,
+    pub(crate) bytes: u64,
+}
+
+impl Add for Cost {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        let nanos = self.nanos.saturating_add(other.nanos);
+        Self { nanos, bytes: self.bytes.saturating_add(other.bytes) }
+    }
+}
+
+impl From<Effort> for Cost {
+    fn from(effort: Effort) -> Self {
+        Self { nanos: effort.nanos, bytes: effort.cells.saturating_mul(8) }
+    }
+}
+
+/// A game's rules, algorithms and costs. `parameter` is the value of the game's [`Rule`].
+///
+/// The required items give scores and analysis. The others are faster ways to the same results.
+/// Every row that reaches a game has an absolute sum that fits its integers.
+pub(crate) trait Game: Sized {
+    const FACTS: Facts;
+
+    /// Whatever answers [`Game::margin`].
+    type Table;
+
+    /// The rules once more, naively and with no shared code, for the tests' minimax.
+    #[cfg(test)]
+    fn plain_moves(state: &super::plain::State) -> Vec<super::plain::Move>;
+
+    fn legal(at: Position) -> Moves;
+
+    /// The points that a legal move scores, and the position after it.
+    fn play(row: &Row, at: Position, chosen: usize) -> (i64, Position);
+
+    fn tabulate(row: &Row, parameter: usize, pace: &mut Pace) -> Result<Self::Table, Error>;
+
+    /// What the table and every question to it take.
+    fn table_effort(len: u64, parameter: u64) -> Effort;
+
+    /// By how much the mover outscores the other from `at` on.
+    fn margin(table: &Self::Table, row: &Row, at: Position, pace: &mut Pace) -> Result<i64, Error>;
+
+    /// [`Game::margin`] at each of the successive positions of one game.
+    fn margins_along(
+        table: &Self::Table,
+        row: &Row,
+        path: &[Position],
+        pace: &mut Pace,
+    ) -> Result<Vec<i64>, Error> {
+        let mut margins = Vec::with_capacity(path.len());
+        for &at in path {
+            pace.spend(1)?;
+            margins.push(Self::margin(table, row, at, pace)?);
+        }
+        Ok(margins)
+    }
+
+    /// Shows `emit` a line of perfect play from `at`: the smallest best move each turn. Finding a
+    /// move of x stones takes x look-ups, so the line takes O(n) of them.
+    fn line(
+        table: &Self::Table,
+        row: &Row,
+        mut at: Position,
+        pace: &mut Pace,
+        mut emit: impl FnMut(usize),
+    ) -> Result<(), Error> {
+        'turns: loop {
+            let best = Self::margin(table, row, at, pace)?;
+            for chosen in Self::legal(at).iter() {
+                pace.spend(2)?;
+                let (points, next) = Self::play(row, at, chosen);
+                if points.checked_sub(Self::margin(table, row, next, pace)?) == Some(best) {
+                    emit(chosen);
+                    at = next;
+                    continue 'turns;
+                }
+            }
+            return Ok(());
+        }
+    }
+
+    /// The scores of one row whose absolute values add up to `_magnitude`.
+    fn scores(
+        values: &[i64],
+        _magnitude: u64,
+        parameter: usize,
+        pace: &mut Pace,
+    ) -> Result<Scores, Error> {
+        super::analysis::scores_of_line::<Self>(values, parameter, pace)
+    }
+
+    /// What [`Game::scores`] takes.
+    fn effort(len: u64, parameter: u64) -> Effort {
+        let table = Self::table_effort(len, parameter);
+        Effort { nanos: table.nanos + 15 * len, cells: table.cells + len + 1 }
+    }
+
+    /// Whether the game has a [`Game::kernel`].
+    const HAS_KERNEL: bool = false;
+
+    /// What the kernel takes for a whole vector of such rows, if they should go to it. Where it
+    /// gives an effort for a length, it must give one for every shorter length.
+    fn kernel_effort(_len: u64, _parameter: u64) -> Option<Effort> {
+        None
+    }
+
+    /// The first and the second score of one row a lane.
+    fn kernel<C: Columns>(
+        columns: &mut C,
+        _parameter: usize,
+        _scratch: &mut Vec<C::Lanes>,
+        _pace: &mut Pace,
+    ) -> Result<[C::Lanes; 2], Error> {
+        let message =
+            format!("{} has no kernel for {} values", Self::FACTS.name, columns.longest());
+        Err(Error::new(ErrorKind::Internal, message))
+    }
+}
+
+/// Work that is generic over the game.
+pub(crate) trait WithGame {
+    type Output;
+    fn run<G: Game>(self) -> Self::Output;
+}
+
+/// Scores one row with the game's kernel, in the narrowest integer that holds it.
+pub(super) fn in_one_lane<G: Game>(
+    row: &[i64],
+    magnitude: u64,
+    parameter: usize,
+    pace: &mut Pace,
+) -> Result<Scores, Error> {
+    let [first, second] = if magnitude <= <i32 as Lanes>::MAX as u64 {
+        let mut columns = Single { row, zero: 0i32 };
+        G::kernel(&mut columns, parameter, &mut Vec::new(), pace)?.map(i64::from)
+    } else {
+        G::kernel(&mut Single { row, zero: 0i64 }, parameter, &mut Vec::new(), pace)?
+    };
+    Ok(Scores { first, second })
+}
+
+/// Fills `sums[i]` with the sum of the columns from `i` on. `sums` is one longer than they are.
+#[inline(always)]
+pub(super) fn suffix_sums<C: Columns>(
+    columns: &mut C,
+    sums: &mut [C::Lanes],
+    pace: &mut Pace,
+) -> Result<(), Error> {
+    let mut sum = columns.zero();
+    sums[columns.longest()] = sum;
+    columns.read_back(
+        pace,
+        #[inline(always)]
+        |index, column| {
+            sum = sum.plus(column);
+            sums[index] = sum;
+        },
+    )
+}
+
+/// The sum of the absolute values, if it fits an `i64`. It bounds every share and margin of a row.
+pub(crate) fn checked_magnitude(values: Values, pace: &mut Pace) -> Result<u64, Error> {
+    let mut magnitude = 0u64;
+    for start in (0..values.len()).step_by(STRIDE) {
+        let stride = values.slice(start..values.len().min(start + STRIDE));
+        magnitude = magnitude.saturating_add(stride.magnitude());
+        pace.spend(stride.len())?;
+    }
+    if magnitude > i64::MAX as u64 {
+        let message = "the absolute values add up to more than 2^63 - 1; scale the row down";
+        return Err(Error::new(ErrorKind::Overflow, message));
+    }
+    Ok(magnitude)
+}

@@ -1,0 +1,73 @@
+//! The games: one file each, with its rules, algorithm and cost.
+
+mod analysis;
+mod either_end;
+mod game;
+#[cfg(test)]
+pub(crate) mod plain;
+mod position;
+mod query;
+mod rules;
+mod scores;
+mod variant;
+
+mod coin_game;
+mod predict_the_winner;
+mod stone_game_ii;
+mod stone_game_iii;
+mod stone_game_vii;
+mod stone_game_viii;
+
+pub(crate) use game::{Cost, Effort, Facts, Game, WithGame, checked_magnitude};
+pub(crate) use position::Turn;
+pub(crate) use query::Include;
+pub use query::{MoveValue, Query, Solution};
+pub(crate) use rules::Rule;
+pub use rules::Rules;
+pub(crate) use scores::{Answer, DEFAULT_PLAYERS, Spelling};
+pub use scores::{Scores, Verdict};
+
+macro_rules! games {
+    ($($(#[$doc:meta])* $name:ident = $number:literal in $module:ident,)*) => {
+        /// A game that this crate solves.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Variant {
+            $($(#[$doc])* $name = $number,)*
+        }
+
+        impl Variant {
+            /// Every variant.
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+
+            pub(crate) fn facts(self) -> &'static Facts {
+                match self {
+                    $(Self::$name => &$module::$name::FACTS,)*
+                }
+            }
+
+            #[inline(always)]
+            pub(crate) fn with_game<W: WithGame>(self, work: W) -> W::Output {
+                match self {
+                    $(Self::$name => work.run::<$module::$name>(),)*
+                }
+            }
+        }
+    };
+}
+
+// The numbers are those of the schema's `Variant`.
+games! {
+    /// Take one to three stones from the front.
+    StoneGameIii = 1 in stone_game_iii,
+    /// Take up to 2M piles from the front; M grows to the most ever taken.
+    StoneGameIi = 2 in stone_game_ii,
+    /// Take the stone at either end.
+    PredictTheWinner = 3 in predict_the_winner,
+    /// Take up to twice as many coins from the front as the last move did.
+    CoinGame = 4 in coin_game,
+    /// Remove the stone at either end and score what remains.
+    StoneGameVii = 5 in stone_game_vii,
+    /// Merge two or more front stones and score their sum.
+    StoneGameViii = 6 in stone_game_viii,
+}

@@ -1,0 +1,128 @@
+//! Predict the Winner: O(n) for a row alone, and the O(n²) recurrence for short rows in lanes,
+//! where it wins because it has no branch to mispredict.
+
+use super::position::{Moves, Position, Row};
+use super::{Effort, Facts, Game, Scores, Spelling, either_end};
+use crate::error::Error;
+use crate::pace::Pace;
+use crate::simd::{Columns, Lanes};
+
+pub(super) struct PredictTheWinner;
+
+/// About where the two methods take the same time, with eight lanes.
+const LONGEST_IN_LANES: u64 = 160;
+
+impl Game for PredictTheWinner {
+    const FACTS: Facts = Facts {
+        name: "predict-the-winner",
+        title: "Predict the Winner",
+        aliases: &["486", "877", "Removal Game"],
+        summary: "Take the stone at either end and score its value.",
+        move_phrase: "take stone {}",
+        rule: None,
+        spelling: Spelling::FirstDoesNotLose,
+    };
+
+    type Table = ();
+
+    #[cfg(test)]
+    fn plain_moves(state: &super::plain::State) -> Vec<super::plain::Move> {
+        state.removing_an_end(|removed, _| removed)
+    }
+
+    fn legal(at: Position) -> Moves {
+        at.ends()
+    }
+
+    fn play(row: &Row, at: Position, index: usize) -> (i64, Position) {
+        (row.values[index], at.without_end(index))
+    }
+
+    fn tabulate(_: &Row, _: usize, _: &mut Pace) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn table_effort(len: u64, _: u64) -> Effort {
+        Effort { nanos: 30 * len, cells: 3 * len }
+    }
+
+    fn margin((): &(), row: &Row, at: Position, pace: &mut Pace) -> Result<i64, Error> {
+        either_end::margin::<1>(&row.values[at.stones()], pace)
+    }
+
+    fn margins_along(
+        (): &(),
+        row: &Row,
+        path: &[Position],
+        pace: &mut Pace,
+    ) -> Result<Vec<i64>, Error> {
+        either_end::margins_along::<1>(row.values, path, pace)
+    }
+
+    fn line(
+        (): &(),
+        row: &Row,
+        at: Position,
+        pace: &mut Pace,
+        emit: impl FnMut(usize),
+    ) -> Result<(), Error> {
+        either_end::line::<1>(row.values, at, pace, emit)
+    }
+
+    fn scores(row: &[i64], _: u64, _: usize, pace: &mut Pace) -> Result<Scores, Error> {
+        let total = row.iter().sum::<i64>();
+        Ok(Scores::sharing(total, total.midpoint(either_end::margin::<1>(row, pace)?)))
+    }
+
+    fn effort(len: u64, _: u64) -> Effort {
+        Effort { nanos: 10 * len, cells: len }
+    }
+
+    const HAS_KERNEL: bool = true;
+
+    fn kernel_effort(len: u64, _: u64) -> Option<Effort> {
+        (len <= LONGEST_IN_LANES)
+            .then(|| Effort { nanos: len * len / 3 + 2 * len, cells: 2 * len + 2 })
+    }
+
+    /// The mover's share of stones i..j is their sum less the smaller share of the two rows one
+    /// stone shorter. `shares[j]` holds it for the current start i.
+    #[inline(always)]
+    fn kernel<C: Columns>(
+        columns: &mut C,
+        _: usize,
+        scratch: &mut Vec<C::Lanes>,
+        pace: &mut Pace,
+    ) -> Result<[C::Lanes; 2], Error> {
+        let (len, zero) = (columns.longest(), columns.zero());
+        let (sums, shares) = pace.cells(scratch, 2 * (len + 1), zero)?.split_at_mut(len + 1);
+        super::game::suffix_sums(columns, sums, pace)?;
+        shares[len] = zero;
+        // Two starts at a time: this halves the loads and stores, and runs two chains side by side.
+        let mut start = len;
+        if len % 2 == 1 {
+            start -= 1;
+            (shares[start], shares[len]) = (zero, sums[start]);
+        }
+        while start > 0 {
+            start -= 2;
+            let (outer_sum, inner_sum) = (sums[start], sums[start + 1]);
+            let (mut outer, mut inner) = (outer_sum.minus(inner_sum), zero);
+            (shares[start], shares[start + 1]) = (zero, outer);
+            for (share, &beyond) in shares[start + 2..].iter_mut().zip(&sums[start + 2..]) {
+                inner = inner_sum.minus(beyond).minus(inner.least(*share));
+                outer = outer_sum.minus(beyond).minus(outer.least(inner));
+                *share = outer;
+            }
+        }
+        pace.spend(len * len / 4)?;
+
+        // Padding would change this game, so each lane reads the share at its own length.
+        let lengths = columns.lengths();
+        let mut first = shares[len];
+        for (end, &share) in shares.iter().enumerate().take(len).skip(columns.shortest()) {
+            first = share.where_equal(lengths, zero.fill(end as i64), first);
+        }
+        Ok([first, sums[0].minus(first)])
+    }
+}

@@ -1,0 +1,172 @@
+//! One game with everything that can be asked about it.
+
+use super::{Cost, Game, Rules, Scores, Turn, Variant, WithGame, analysis, checked_magnitude};
+use crate::error::Error;
+use crate::pace::Pace;
+use crate::simd::Values;
+
+/// A game, the moves made so far, and what to report beside the scores.
+///
+/// A move is a count of stones, or in the either-end games the stone's index in the row.
+///
+/// ```
+/// use stonegame::{Query, Variant};
+///
+/// let solution = Query::new(Variant::PredictTheWinner, &[1, 5, 233, 7])
+///     .played(&[3, 2])
+///     .include_losses()
+///     .include_line()
+///     .solve()?;
+/// assert_eq!(solution.losses, [444, 0]);
+/// assert_eq!(solution.line, [1, 0]);
+/// assert_eq!(solution.scores.margin(), -222);
+/// # Ok::<(), stonegame::Error>(())
+/// ```
+#[derive(Debug, Clone, Copy)]
+#[must_use]
+pub struct Query<'a> {
+    pub(crate) variant: Variant,
+    pub(crate) values: &'a [i64],
+    pub(crate) rules: Rules,
+    pub(crate) played: &'a [u32],
+    pub(crate) include: Include,
+}
+
+/// The optional parts of a [`Solution`].
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Include {
+    pub(crate) line: bool,
+    pub(crate) moves: bool,
+    pub(crate) losses: bool,
+}
+
+/// The end of a game under perfect play. Parts that were not asked for are empty.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Solution {
+    /// The scores of the whole game, played moves included.
+    pub scores: Scores,
+    /// Perfect play from the position after the played moves to the end.
+    pub line: Vec<u32>,
+    /// Every legal move after the played ones, ordered by loss and then by move.
+    pub moves: Vec<MoveValue>,
+    /// For each played move, the margin that its player gave away.
+    pub losses: Vec<u64>,
+}
+
+/// What one legal move leads to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MoveValue {
+    /// The move.
+    pub choice: u32,
+    /// The final first score minus the second, after this move and perfect play.
+    pub margin: i64,
+    /// The margin that the mover gives away by it: zero for every best move.
+    pub loss: u64,
+}
+
+impl From<Scores> for Solution {
+    fn from(scores: Scores) -> Self {
+        Self { scores, ..Self::default() }
+    }
+}
+
+impl<'a> Query<'a> {
+    /// The opening position, under the default rules.
+    pub fn new(variant: Variant, values: &'a [i64]) -> Self {
+        Self { variant, values, rules: Rules::default(), played: &[], include: Include::default() }
+    }
+
+    /// Changes the rules.
+    pub fn rules(self, rules: Rules) -> Self {
+        Self { rules, ..self }
+    }
+
+    /// Sets the moves already made, from the start of the game.
+    pub fn played(self, played: &'a [u32]) -> Self {
+        Self { played, ..self }
+    }
+
+    /// Asks for [`Solution::line`].
+    pub fn include_line(mut self) -> Self {
+        self.include.line = true;
+        self
+    }
+
+    /// Asks for [`Solution::moves`].
+    pub fn include_moves(mut self) -> Self {
+        self.include.moves = true;
+        self
+    }
+
+    /// Asks for [`Solution::losses`].
+    pub fn include_losses(mut self) -> Self {
+        self.include.losses = true;
+        self
+    }
+
+    /// Solves the game on this thread.
+    ///
+    /// # Errors
+    /// Rules that the variant lacks, overflow, an illegal played move, or too little memory.
+    pub fn solve(self) -> Result<Solution, Error> {
+        self.solve_paced(&mut Pace::unchecked())
+    }
+
+    pub(crate) fn solve_paced(self, pace: &mut Pace) -> Result<Solution, Error> {
+        struct Solve<'a, 'b, 'c>(Query<'a>, &'b mut Pace<'c>);
+        impl WithGame for Solve<'_, '_, '_> {
+            type Output = Result<Solution, Error>;
+            fn run<G: Game>(self) -> Self::Output {
+                let Self(query, pace) = self;
+                let parameter = query.rules.parameter(query.variant)?;
+                let magnitude = checked_magnitude(Values::of(query.values), pace)?;
+                if query.include.scores_suffice(query.played.len()) {
+                    G::scores(query.values, magnitude, parameter, pace).map(Solution::from)
+                } else {
+                    analysis::analyse::<G>(query, parameter, pace)
+                }
+            }
+        }
+        self.variant.with_game(Solve(self, pace))
+    }
+
+    /// What each of the played moves did.
+    pub(crate) fn turns(self) -> Result<Vec<Turn>, Error> {
+        struct Turns<'a>(Query<'a>);
+        impl WithGame for Turns<'_> {
+            type Output = Result<Vec<Turn>, Error>;
+            fn run<G: Game>(self) -> Self::Output {
+                analysis::turns::<G>(self.0)
+            }
+        }
+        self.variant.with_game(Turns(self))
+    }
+}
+
+impl Include {
+    /// Whether a query with this many played moves needs no analysis.
+    pub(crate) fn scores_suffice(self, played: usize) -> bool {
+        played == 0 && !self.line && !self.moves
+    }
+
+    /// The cost of analysing a game, its solution included.
+    pub(crate) fn cost(
+        self,
+        variant: Variant,
+        parameter: usize,
+        len: usize,
+        played: usize,
+    ) -> Cost {
+        struct Estimate(Include, [usize; 3]);
+        impl WithGame for Estimate {
+            type Output = Cost;
+            fn run<G: Game>(self) -> Cost {
+                let Self(include, [parameter, len, played]) = self;
+                analysis::cost::<G>(include, parameter, len, played)
+            }
+        }
+        variant.with_game(Estimate(self, [parameter, len, played]))
+    }
+}

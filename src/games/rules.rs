@@ -1,0 +1,66 @@
+//! The parameters that some games have.
+
+use super::Variant;
+use crate::error::{Error, ErrorKind};
+
+/// Changes to a game's rules. Zero means the default, and setting a rule that the variant does not
+/// have is an error.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Rules {
+    pub(crate) max_take: u32,
+    pub(crate) initial_m: u32,
+}
+
+/// One field of [`Rules`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Rule {
+    MaxTake,
+    InitialM,
+}
+
+impl Rule {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::MaxTake => "max_take",
+            Self::InitialM => "initial_m",
+        }
+    }
+
+    pub(crate) fn default(self) -> u32 {
+        match self {
+            Self::MaxTake => 3,
+            Self::InitialM => 1,
+        }
+    }
+}
+
+impl Rules {
+    /// Stone Game III: the most stones that one move takes. The default is 3.
+    #[must_use]
+    pub fn max_take(self, max_take: u32) -> Self {
+        Self { max_take, ..self }
+    }
+
+    /// Stone Game II and Coin Game: M before the first move. The default is 1.
+    #[must_use]
+    pub fn initial_m(self, initial_m: u32) -> Self {
+        Self { initial_m, ..self }
+    }
+
+    /// The value of the one rule that `variant` has, or zero if it has none.
+    pub(crate) fn parameter(self, variant: Variant) -> Result<usize, Error> {
+        let own = variant.facts().rule;
+        let mut parameter = own.map_or(0, Rule::default);
+        for (rule, value) in [(Rule::MaxTake, self.max_take), (Rule::InitialM, self.initial_m)] {
+            if value == 0 {
+                continue;
+            }
+            if own != Some(rule) {
+                let message = format!("{variant} has no rule {}; leave it unset", rule.name());
+                return Err(Error::new(ErrorKind::InvalidRules, message));
+            }
+            parameter = value;
+        }
+        Ok(parameter as usize)
+    }
+}

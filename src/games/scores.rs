@@ -1,0 +1,113 @@
+//! The end of a game, and how the original problems spell it.
+
+use std::cmp::Ordering;
+use std::fmt;
+
+use super::Variant;
+
+/// Both players' totals at the end of a game. Their difference always fits an `i64`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Scores {
+    pub(crate) first: i64,
+    pub(crate) second: i64,
+}
+
+/// Who ends with the higher score.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Verdict {
+    /// The player who moved first.
+    FirstWins,
+    /// The player who moved second.
+    SecondWins,
+    /// Neither.
+    Tie,
+}
+
+impl Scores {
+    /// The scores of a game in which the players share out `total`.
+    #[inline(always)]
+    pub(crate) fn sharing(total: i64, first: i64) -> Self {
+        Self { first, second: total.wrapping_sub(first) }
+    }
+
+    /// The score of the player who moved first.
+    pub fn first(self) -> i64 {
+        self.first
+    }
+
+    /// The score of the player who moved second.
+    pub fn second(self) -> i64 {
+        self.second
+    }
+
+    /// The first score minus the second.
+    pub fn margin(self) -> i64 {
+        self.first.wrapping_sub(self.second)
+    }
+
+    /// Who wins.
+    pub fn verdict(self) -> Verdict {
+        match self.first.cmp(&self.second) {
+            Ordering::Greater => Verdict::FirstWins,
+            Ordering::Less => Verdict::SecondWins,
+            Ordering::Equal => Verdict::Tie,
+        }
+    }
+}
+
+impl Verdict {
+    /// The spelling in result files.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::FirstWins => "first_wins",
+            Self::SecondWins => "second_wins",
+            Self::Tie => "tie",
+        }
+    }
+}
+
+pub(crate) const DEFAULT_PLAYERS: [&str; 2] = ["Amal", "Bimal"];
+
+/// What a game's original problem asks for.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Spelling {
+    Winner,
+    FirstScore,
+    FirstDoesNotLose,
+    Margin,
+}
+
+/// An answer before it is written out.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Answer<'a> {
+    Word(&'a str),
+    Number(i64),
+}
+
+impl<'a> Answer<'a> {
+    pub(crate) fn new(variant: Variant, scores: Scores, players: [&'a str; 2]) -> Self {
+        match (variant.facts().spelling, scores.verdict()) {
+            (Spelling::Winner, Verdict::FirstWins) => Self::Word(players[0]),
+            (Spelling::Winner, Verdict::SecondWins) => Self::Word(players[1]),
+            (Spelling::Winner, Verdict::Tie) => Self::Word("Tie"),
+            (Spelling::FirstDoesNotLose, Verdict::SecondWins) => Self::Word("false"),
+            (Spelling::FirstDoesNotLose, _) => Self::Word("true"),
+            (Spelling::FirstScore, _) => Self::Number(scores.first),
+            (Spelling::Margin, _) => Self::Number(scores.margin()),
+        }
+    }
+
+    /// The text, with no allocation.
+    pub(crate) fn as_str(self, digits: &'a mut itoa::Buffer) -> &'a str {
+        match self {
+            Self::Word(word) => word,
+            Self::Number(number) => digits.format(number),
+        }
+    }
+}
+
+impl fmt::Display for Answer<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str(&mut itoa::Buffer::new()))
+    }
+}

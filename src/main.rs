@@ -1,0 +1,5 @@
+//! The `stonegame` command.
+
+fn main() -> std::process::ExitCode {
+    stonegame::cli::main()
+}

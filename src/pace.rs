@@ -1,0 +1,81 @@
+//! Lets a caller pause or stop a long computation, with no threads or clocks in the solvers.
+
+use crate::error::{Error, ErrorKind};
+
+/// Steps between two checkpoints. A step takes from one to ten nanoseconds.
+pub(crate) const STRIDE: usize = 1 << 15;
+
+/// Counts a solver's steps and calls a checkpoint after every [`STRIDE`] of them.
+pub(crate) struct Pace<'a> {
+    left: usize,
+    stopped: bool,
+    /// May block. Returns whether to go on.
+    checkpoint: &'a dyn Fn() -> bool,
+}
+
+impl<'a> Pace<'a> {
+    pub(crate) fn new(checkpoint: &'a dyn Fn() -> bool) -> Self {
+        Self { left: STRIDE, stopped: false, checkpoint }
+    }
+
+    pub(crate) fn unchecked() -> Self {
+        Self::new(&|| true)
+    }
+
+    /// Once true, results are incomplete and must be thrown away.
+    pub(crate) fn stopped(&self) -> bool {
+        self.stopped
+    }
+
+    #[inline(always)]
+    pub(crate) fn spend(&mut self, steps: usize) -> Result<(), Error> {
+        if steps < self.left {
+            self.left -= steps;
+            return Ok(());
+        }
+        self.check()
+    }
+
+    #[cold]
+    fn check(&mut self) -> Result<(), Error> {
+        self.stopped = self.stopped || !(self.checkpoint)();
+        if self.stopped {
+            self.left = 0;
+            return Err(Error::new(ErrorKind::Internal, "cancelled"));
+        }
+        self.left = STRIDE;
+        Ok(())
+    }
+
+    /// The first `len` cells of `buffer`, grown with `filler` if need be. Older cells keep their
+    /// contents. It grows in strides because touching fresh pages is slow.
+    pub(crate) fn cells<'b, T: Copy>(
+        &mut self,
+        buffer: &'b mut Vec<T>,
+        len: usize,
+        filler: T,
+    ) -> Result<&'b mut [T], Error> {
+        if buffer.capacity() < len {
+            // Free first, so that two buffers are never held at once.
+            *buffer = Vec::new();
+            *buffer = room_for(len)?;
+        }
+        while buffer.len() < len {
+            let more = (len - buffer.len()).min(STRIDE / 8);
+            buffer.resize(buffer.len() + more, filler);
+            self.spend(more * size_of::<T>() / 4)?;
+        }
+        Ok(&mut buffer[..len])
+    }
+}
+
+/// An empty vector of this capacity, or an error where `Vec::with_capacity` would abort.
+pub(crate) fn room_for<T>(len: usize) -> Result<Vec<T>, Error> {
+    let mut buffer = Vec::new();
+    buffer.try_reserve_exact(len).map_err(|_| {
+        let mib = len.saturating_mul(size_of::<T>()) >> 20;
+        let message = format!("the game needs {mib} MiB of memory, more than this machine gives");
+        Error::new(ErrorKind::TooLarge, message)
+    })?;
+    Ok(buffer)
+}

@@ -1,0 +1,75 @@
+//! Who may call: TLS and the bearer token.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use http::HeaderMap;
+use subtle::ConstantTimeEq;
+use tokio_rustls::TlsAcceptor;
+use tokio_rustls::rustls::pki_types::pem::PemObject;
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use tokio_rustls::rustls::server::WebPkiClientVerifier;
+use tokio_rustls::rustls::{RootCertStore, ServerConfig, crypto};
+
+/// Has no `Debug`, so that the token cannot reach a log.
+#[derive(Default)]
+pub(crate) struct Access {
+    pub(crate) tls: Option<TlsAcceptor>,
+    pub(crate) token: Option<String>,
+}
+
+impl Access {
+    pub(super) fn allows(&self, headers: &HeaderMap) -> bool {
+        let Some(token) = &self.token else { return true };
+        let header = headers.get(http::header::AUTHORIZATION).and_then(|value| value.to_str().ok());
+        header.and_then(|value| value.split_once(' ')).is_some_and(|(scheme, given)| {
+            scheme.eq_ignore_ascii_case("bearer") && given.as_bytes().ct_eq(token.as_bytes()).into()
+        })
+    }
+}
+
+/// With `client_ca`, clients must show a certificate that it signed.
+pub(crate) fn tls_acceptor(
+    cert: &Path,
+    key: &Path,
+    client_ca: Option<&Path>,
+) -> Result<TlsAcceptor, String> {
+    let chain = certificates("--tls-cert", cert)?;
+    // The parser's own message may quote the file.
+    let private_key = PrivateKeyDer::from_pem_slice(&read("--tls-key", key)?)
+        .map_err(|_| format!("--tls-key {key:?} holds no PEM private key"))?;
+    let provider = Arc::new(crypto::ring::default_provider());
+    let verifier = match client_ca {
+        None => WebPkiClientVerifier::no_client_auth(),
+        Some(path) => {
+            let bad = |error: &dyn std::fmt::Display| format!("--tls-client-ca {path:?}: {error}");
+            let mut roots = RootCertStore::empty();
+            for root in certificates("--tls-client-ca", path)? {
+                roots.add(root).map_err(|error| bad(&error))?;
+            }
+            let builder =
+                WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone());
+            builder.build().map_err(|error| bad(&error))?
+        }
+    };
+    let mut config = ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .and_then(|builder| {
+            builder.with_client_cert_verifier(verifier).with_single_cert(chain, private_key)
+        })
+        .map_err(|error| {
+            format!("--tls-cert {cert:?} and --tls-key {key:?} are not a valid pair: {error}")
+        })?;
+    config.alpn_protocols = vec![b"h2".to_vec()];
+    Ok(Arc::new(config).into())
+}
+
+fn read(flag: &str, path: &Path) -> Result<Vec<u8>, String> {
+    std::fs::read(path).map_err(|error| format!("{flag} {path:?}: {error}"))
+}
+
+fn certificates(flag: &str, path: &Path) -> Result<Vec<CertificateDer<'static>>, String> {
+    let parsed: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(&read(flag, path)?).collect();
+    let found = parsed.ok().filter(|certificates| !certificates.is_empty());
+    found.ok_or_else(|| format!("{flag} {path:?} holds no PEM certificate"))
+}

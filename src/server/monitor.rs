@@ -1,0 +1,42 @@
+//! `/metrics` and `/readyz`, over plain HTTP.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use http::header::CONTENT_TYPE;
+use http::{Response, StatusCode};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::TokioIo;
+use tokio::net::TcpStream;
+
+use super::Shared;
+
+pub(super) const CONNECTIONS: usize = 64;
+const TIMEOUT: Duration = Duration::from_secs(5);
+
+const TEXT: &str = "text/plain; charset=utf-8";
+const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+pub(super) async fn serve(shared: Arc<Shared>, socket: TcpStream, _: SocketAddr) {
+    let service = service_fn(|request| {
+        let (status, content_type, body) = match request.uri().path() {
+            "/metrics" => {
+                (StatusCode::OK, OPEN_METRICS, shared.metrics.render(shared.memory.in_use()))
+            }
+            "/readyz" if shared.shutdown.draining.is_cancelled() => {
+                (StatusCode::SERVICE_UNAVAILABLE, TEXT, "draining\n".into())
+            }
+            "/readyz" => (StatusCode::OK, TEXT, "ready\n".into()),
+            _ => (StatusCode::NOT_FOUND, TEXT, "try /metrics or /readyz\n".into()),
+        };
+        std::future::ready(
+            Response::builder().status(status).header(CONTENT_TYPE, content_type).body(body),
+        )
+    });
+    let mut http = http1::Builder::new();
+    http.keep_alive(false).max_buf_size(16 << 10);
+    let _ =
+        tokio::time::timeout(TIMEOUT, http.serve_connection(TokioIo::new(socket), service)).await;
+}

@@ -1,0 +1,89 @@
+//! Arrays of integers of any width, read where they lie.
+
+use std::ops::Range;
+
+#[cfg(target_endian = "big")]
+compile_error!("stonegame reads little-endian arrays in place and has no big-endian support");
+
+/// An integer type that a batch can hold: `i8`, `i16`, `i32` or `i64`.
+pub trait Value: sealed::Sealed {}
+
+mod sealed {
+    pub trait Sealed: bytemuck::Pod + Into<i64> {}
+}
+
+macro_rules! values {
+    ($($integer:ty),*) => {$(
+        impl sealed::Sealed for $integer {}
+        impl Value for $integer {}
+    )*};
+}
+values!(i8, i16, i32, i64);
+
+/// The size of one value. The discriminant is its bytes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Width {
+    I8 = 1,
+    I16 = 2,
+    I32 = 4,
+    I64 = 8,
+}
+
+impl Width {
+    /// Narrowest first.
+    pub(crate) const ALL: [Self; 4] = [Self::I8, Self::I16, Self::I32, Self::I64];
+}
+
+/// A little-endian array of signed integers, at any alignment.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Values<'a> {
+    pub(crate) bytes: &'a [u8],
+    pub(crate) width: Width,
+}
+
+impl<'a> Values<'a> {
+    pub(crate) fn of<T: Value>(values: &'a [T]) -> Self {
+        let width = match size_of::<T>() {
+            1 => Width::I8,
+            2 => Width::I16,
+            4 => Width::I32,
+            _ => Width::I64,
+        };
+        Self { bytes: bytemuck::cast_slice(values), width }
+    }
+
+    pub(crate) fn len(self) -> usize {
+        self.bytes.len() / self.width as usize
+    }
+
+    pub(crate) fn slice(self, range: Range<usize>) -> Self {
+        let size = self.width as usize;
+        Self { bytes: &self.bytes[range.start * size..range.end * size], ..self }
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(self, index: usize) -> i64 {
+        match self.width {
+            Width::I8 => (self.bytes[index] as i8).into(),
+            Width::I16 => i16::from_le_bytes(self.bytes.as_chunks().0[index]).into(),
+            Width::I32 => i32::from_le_bytes(self.bytes.as_chunks().0[index]).into(),
+            Width::I64 => i64::from_le_bytes(self.bytes.as_chunks().0[index]),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn iter(self) -> impl Iterator<Item = i64> {
+        (0..self.len()).map(move |index| self.get(index))
+    }
+
+    /// The values as they are, if they are aligned 64-bit ones.
+    pub(crate) fn as_i64(self) -> Option<&'a [i64]> {
+        (self.width == Width::I64).then(|| bytemuck::try_cast_slice(self.bytes).ok())?
+    }
+
+    /// The sum of the absolute values, saturating.
+    pub(crate) fn magnitude(self) -> u64 {
+        let sum: u128 = self.iter().map(|value| u128::from(value.unsigned_abs())).sum();
+        u64::try_from(sum).unwrap_or(u64::MAX)
+    }
+}

@@ -1,0 +1,119 @@
+//! Conversions between the solver's types and the schema's.
+
+use tonic::Status;
+
+use super::pb;
+use crate::batch::BatchScores;
+use crate::error::{Error, ErrorKind};
+use crate::games::{MoveValue, Rules, Scores, Solution, Verdict};
+use crate::simd::Width;
+
+const CODES: [(ErrorKind, pb::ErrorCode); 5] = [
+    (ErrorKind::UnknownVariant, pb::ErrorCode::UnknownVariant),
+    (ErrorKind::InvalidRules, pb::ErrorCode::InvalidRules),
+    (ErrorKind::Overflow, pb::ErrorCode::Overflow),
+    (ErrorKind::TooLarge, pb::ErrorCode::TooLarge),
+    (ErrorKind::IllegalMove, pb::ErrorCode::IllegalMove),
+];
+
+impl From<&Error> for pb::Error {
+    fn from(error: &Error) -> Self {
+        let known = CODES.iter().find(|(kind, _)| *kind == error.kind());
+        let code = known.map_or(pb::ErrorCode::Internal, |&(_, code)| code);
+        Self { code: code.into(), message: error.to_string() }
+    }
+}
+
+impl pb::Error {
+    pub(crate) fn into_error(self) -> Error {
+        let known = CODES.iter().find(|&&(_, code)| code as i32 == self.code);
+        Error::new(known.map_or(ErrorKind::Internal, |&(kind, _)| kind), self.message)
+    }
+}
+
+/// The status of a call whose whole request is refused.
+pub(crate) fn rejection(error: Error) -> Status {
+    Status::invalid_argument(error.to_string())
+}
+
+pub(super) fn rules_of(rules: Option<pb::Rules>) -> Rules {
+    let pb::Rules { max_take, initial_m } = rules.unwrap_or_default();
+    Rules { max_take, initial_m }
+}
+
+impl From<Rules> for pb::Rules {
+    fn from(Rules { max_take, initial_m }: Rules) -> Self {
+        Self { max_take, initial_m }
+    }
+}
+
+impl From<Verdict> for pb::Verdict {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::FirstWins => Self::FirstWins,
+            Verdict::SecondWins => Self::SecondWins,
+            Verdict::Tie => Self::Tie,
+        }
+    }
+}
+
+impl From<Width> for pb::ValueType {
+    fn from(width: Width) -> Self {
+        match width {
+            Width::I8 => Self::Int8,
+            Width::I16 => Self::Int16,
+            Width::I32 => Self::Int32,
+            Width::I64 => Self::Int64,
+        }
+    }
+}
+
+pub(crate) fn width_of(value_type: i32) -> Option<Width> {
+    Width::ALL.into_iter().find(|&width| pb::ValueType::from(width) as i32 == value_type)
+}
+
+impl pb::Solution {
+    pub(crate) fn new(solution: Solution, answer: String) -> Self {
+        let Solution { scores, line, moves, losses } = solution;
+        let convert =
+            |MoveValue { choice, margin, loss }| pb::MoveValue { r#move: choice, margin, loss };
+        Self {
+            verdict: pb::Verdict::from(scores.verdict()).into(),
+            first_score: scores.first,
+            second_score: scores.second,
+            margin: scores.margin(),
+            answer,
+            line,
+            moves: moves.into_iter().map(convert).collect(),
+            losses,
+        }
+    }
+
+    pub(crate) fn into_solution(self) -> Solution {
+        let convert =
+            |pb::MoveValue { r#move, margin, loss }| MoveValue { choice: r#move, margin, loss };
+        Solution {
+            scores: Scores { first: self.first_score, second: self.second_score },
+            line: self.line,
+            moves: self.moves.into_iter().map(convert).collect(),
+            losses: self.losses,
+        }
+    }
+}
+
+pub(crate) fn batch_part(first_index: u32, batch: &BatchScores) -> pb::SolveBatchResponse {
+    let scores = || batch.scores.iter();
+    let mut part = pb::SolveBatchResponse {
+        first_index,
+        verdicts: scores().map(|scores| pb::Verdict::from(scores.verdict()).into()).collect(),
+        first_scores: scores().map(|scores| scores.first).collect(),
+        second_scores: scores().map(|scores| scores.second).collect(),
+        errors: Vec::with_capacity(batch.errors.len()),
+    };
+    for (row, error) in &batch.errors {
+        part.verdicts[*row] = pb::Verdict::Unspecified.into();
+        part.errors
+            .push(pb::GameError { index: first_index + *row as u32, error: Some(error.into()) });
+    }
+    part
+}
