@@ -1,7 +1,8 @@
 //! Exact solvers for two-player games on a row of valued stones.
 //!
 //! [`solve`] scores one game, [`solve_batch`] many at once in vector lanes, and a [`Query`] shows
-//! why: the best line, the value of every move, and what each played move gave away.
+//! why: the best line, the value of every move, and what each played move gave away. The
+//! [`client`] asks a server the same questions.
 //!
 //! ```
 //! use stonegame::{Variant, Verdict};
@@ -19,6 +20,7 @@
 mod batch;
 #[doc(hidden)]
 pub mod cli;
+pub mod client;
 mod engine;
 mod error;
 mod games;

@@ -1,7 +1,8 @@
 //! What solving will take, known from the shapes of the games alone.
 
 use super::grouping::FEWEST_IN_LANES;
-use crate::games::{Cost, Effort, Game, Include, Variant, WithGame};
+use crate::error::Error;
+use crate::games::{Cost, Effort, Game, Include, Query, Variant, WithGame};
 use crate::simd::{Isa, MAX_LANE_ROW};
 
 /// Rows that need more scratch than this a lane are solved alone: a vector of them would be far
@@ -36,12 +37,23 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
+    pub(crate) fn of(query: Query) -> Result<Self, Error> {
+        let Query { variant, rules, values, played, include } = query;
+        Ok(Self {
+            variant,
+            parameter: rules.parameter(variant)?,
+            len: values.len(),
+            played: played.len(),
+            include,
+        })
+    }
+
     pub(crate) fn plain(variant: Variant, parameter: usize, len: usize) -> Self {
         Self { variant, parameter, len, played: 0, include: Include::default() }
     }
 }
 
-/// The cost of games that one thread solves together, apart from their values.
+/// The cost of games that one thread solves together.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Estimate {
     games: usize,
@@ -67,7 +79,13 @@ impl WithGame for Shape {
 }
 
 impl Estimate {
+    /// One game with its 64-bit values.
     pub(crate) fn of(shape: Shape) -> Self {
+        let bytes = 8 * shape.len as u64 + 4 * shape.played as u64;
+        Self::solving(shape).with(Cost { nanos: bytes / 8, bytes })
+    }
+
+    fn solving(shape: Shape) -> Self {
         let Shape { variant, parameter, len, played, include } = shape;
         let mut one = Self::failed();
         if !include.scores_suffice(played) {

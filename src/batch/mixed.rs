@@ -85,6 +85,12 @@ impl Mixed {
         groups.collect()
     }
 
+    pub(crate) fn to_analyse(&self) -> impl Iterator<Item = Query<'_>> {
+        (0..self.len())
+            .flat_map(|index| self.query(index))
+            .filter(|query| !query.include.scores_suffice(query.played.len()))
+    }
+
     /// Each game's outcome so far: its error, `analyse`'s result, or a blank for a plain game.
     pub(crate) fn outcomes(&self, mut analyse: impl FnMut(Query) -> Outcome) -> Vec<Outcome> {
         let outcome = |index| match self.query(index) {

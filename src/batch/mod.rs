@@ -16,6 +16,10 @@ use crate::games::{Rules, Scores, Variant};
 use crate::pace::Pace;
 use crate::simd::{Isa, Value, Values};
 
+/// In a test build, a batch that starts with this value panics.
+#[cfg(test)]
+pub(crate) const POISON: i64 = 0xdead_beef_dead;
+
 /// The scores or the error of each row of a batch, in order.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct BatchScores {

@@ -55,6 +55,8 @@ pub(super) fn solve(
     layout: Layout,
     pace: &mut Pace,
 ) -> BatchScores {
+    #[cfg(test)]
+    assert_ne!(values.iter().next(), Some(super::POISON));
     let mut results = BatchScores::zeros(layout.len());
     let batch = Batch { values, layout, parameter, pace, results: &mut results };
     variant.with_game((isa, batch));
@@ -75,9 +77,9 @@ impl WithGame for (Isa, Batch<'_, '_>) {
 
     fn run<G: Game>(self) {
         let (isa, batch) = self;
-        let in_lanes = G::HAS_KERNEL && batch.layout.len() >= FEWEST_IN_LANES;
+        let in_lanes = batch.layout.len() >= FEWEST_IN_LANES;
         let work = (PhantomData::<G>, batch);
-        if in_lanes { isa.run(work) } else { work.scalar() }
+        if const { G::HAS_KERNEL } && in_lanes { isa.run(work) } else { work.scalar() }
     }
 }
 
@@ -209,9 +211,6 @@ impl<G: Game, X: Vectors> Narrow<'_, '_, G, X> {
     const LANES: usize = X::Narrow::COUNT;
 
     fn solve_all<const SIZE: usize>(&mut self) {
-        if !G::HAS_KERNEL {
-            return;
-        }
         let limit = self.first_length_past_lanes();
         let mut bins = Bins::default();
         match self.batch.layout {

@@ -10,8 +10,12 @@ use crate::games::{Include, Query, Rule, Solution};
 use crate::simd::Width;
 
 fn every_isa() -> Vec<Isa> {
-    let fallback = fearless_simd::Fallback::new();
-    [Isa::available(), vec![Isa::Emulated128(fallback), Isa::Emulated512(fallback)]].concat()
+    let with_emulations = |isa| match isa {
+        #[cfg(target_arch = "x86_64")]
+        Isa::Avx2(simd) => vec![isa, Isa::Emulated128(simd), Isa::Emulated512(simd)],
+        _ => vec![isa],
+    };
+    Isa::available().into_iter().flat_map(with_emulations).collect()
 }
 
 fn random_rules(variant: Variant, rng: &mut Rng) -> Rules {
@@ -284,6 +288,47 @@ fn every_path_stops_at_the_first_checkpoint_that_says_so() {
             let checkpoint = || calls.replace(calls.get() + 1) < 8;
             assert!(query.solve_paced(&mut Pace::new(&checkpoint)).is_err(), "{variant}");
             assert_eq!(calls.get(), 9, "{variant}");
+        }
+    }
+}
+
+#[test]
+fn estimates_bound_the_memory_really_used() {
+    let rng = &mut Rng::with_seed(8);
+    for &variant in Variant::ALL {
+        for round in 0..60 {
+            let len = if round % 3 == 0 { rng.usize(..40) } else { rng.usize(..1500) };
+            let rules = match variant.facts().rule {
+                Some(Rule::InitialM) if round % 2 == 0 => {
+                    Rules::default().initial_m(rng.u32(..=len as u32 / 2))
+                }
+                _ => random_rules(variant, rng),
+            };
+            // Wide and rising, so that cells are 64-bit and no stones fuse.
+            let row: Vec<i64> = (0..len as i64).map(|index| (index + 1) << 32).collect();
+            let plain = Query::new(variant, &row).rules(rules);
+            let line = plain.include_line().solve().unwrap().line;
+            let full = plain
+                .played(&line[..line.len() / 2])
+                .include_line()
+                .include_moves()
+                .include_losses();
+            for (query, count) in [(plain, 1), (plain, 5), (full, 1)] {
+                let estimate =
+                    Estimate::default().plus(Estimate::of(Shape::of(query).unwrap()), count);
+                let used = allocation_counter::measure(|| {
+                    let mut games = Mixed::with_capacity(count, count * len, query.played.len());
+                    for _ in 0..count {
+                        games.values.extend(&row);
+                        games.played.extend(query.played);
+                        games.push(variant, rules, query.include);
+                    }
+                    assert!(games.solve(&mut Pace::unchecked()).iter().all(Result::is_ok));
+                });
+                // The lists of a job of one game, which the caller's share for each message covers.
+                let (used, allowed) = (used.bytes_max, estimate.cost().bytes + 320);
+                assert!(used <= allowed, "{used} > {allowed}: {count} of {:?}", Shape::of(query));
+            }
         }
     }
 }

@@ -3,8 +3,9 @@
 //! With S[i] the sum from coin i on, the mover's share is f(i, m) = S[i] - min f(i+x, x) over x in
 //! 1..=2m. The terms do not depend on m, so one running minimum gives every m at a coin.
 
-use super::game::{in_one_lane, suffix_sums};
+use super::game::in_one_lane;
 use super::position::{Moves, Position, Row};
+use super::sums::Sums;
 use super::{Effort, Facts, Game, Rule, Scores, Spelling};
 use crate::error::Error;
 use crate::pace::{Pace, room_for};
@@ -42,7 +43,7 @@ impl Game for CoinGame {
 
     fn tabulate(row: &Row, initial_m: usize, pace: &mut Pace) -> Result<Self::Table, Error> {
         let (layout, mut shares) = (Layout::new(row.values.len(), initial_m)?, Vec::new());
-        solve(&layout, &mut Single { row: row.values, zero: 0i64 }, &mut shares, pace)?;
+        solve(&layout, 0, &mut Single { row: row.values, zero: 0i64 }, &mut shares, pace)?;
         Ok((layout, shares))
     }
 
@@ -86,7 +87,7 @@ impl Game for CoinGame {
         scratch: &mut Vec<C::Lanes>,
         pace: &mut Pace,
     ) -> Result<[C::Lanes; 2], Error> {
-        solve(&Layout::new(columns.longest(), initial_m)?, columns, scratch, pace)
+        solve(&Layout::new(columns.longest(), initial_m)?, columns.zero(), columns, scratch, pace)
     }
 }
 
@@ -117,33 +118,38 @@ impl Layout {
 }
 
 /// Returns both scores, and leaves the table at the start of `scratch`.
-#[inline(always)]
-fn solve<C: Columns>(
+#[inline(never)]
+fn solve<V: Lanes>(
     layout: &Layout,
-    columns: &mut C,
-    scratch: &mut Vec<C::Lanes>,
+    zero: V,
+    rows: &mut dyn Sums<V>,
+    scratch: &mut Vec<V>,
     pace: &mut Pace,
-) -> Result<[C::Lanes; 2], Error> {
-    let (len, zero) = (columns.longest(), columns.zero());
+) -> Result<[V; 2], Error> {
+    let len = layout.starts.len() - 2;
     let cells = layout.starts[len + 1];
     let (shares, sums) =
         pace.cells(scratch, cells.saturating_add(len + 1), zero)?.split_at_mut(cells);
-    suffix_sums(columns, sums, pace)?;
-    if columns.all_too_wide() {
+    if !rows.suffix_sums(sums, pace)? {
         return Ok([zero; 2]);
     }
-    shares[cells - 1] = zero;
-    for coin in (0..len).rev() {
-        let own = layout.starts[coin]..layout.starts[coin + 1];
-        pace.spend(4 * own.len())?;
-        let mut least = zero.fill(C::Lanes::MAX);
-        for (m, cell) in (1..).zip(own) {
-            for x in [2 * m - 1, (2 * m).min(len - coin)] {
-                least = least.least(shares[layout.cell(coin + x, x)]);
+    zero.enter(
+        #[inline(always)]
+        || {
+            shares[cells - 1] = zero;
+            for coin in (0..len).rev() {
+                let own = layout.starts[coin]..layout.starts[coin + 1];
+                pace.spend(4 * own.len())?;
+                let mut least = zero.fill(V::MAX);
+                for (m, cell) in (1..).zip(own) {
+                    for x in [2 * m - 1, (2 * m).min(len - coin)] {
+                        least = least.least(shares[layout.cell(coin + x, x)]);
+                    }
+                    shares[cell] = sums[coin].minus(least);
+                }
             }
-            shares[cell] = sums[coin].minus(least);
-        }
-    }
-    let first = shares[layout.starts[1] - 1];
-    Ok([first, sums[0].minus(first)])
+            let first = shares[layout.starts[1] - 1];
+            Ok([first, sums[0].minus(first)])
+        },
+    )
 }

@@ -177,25 +177,6 @@ pub(super) fn in_one_lane<G: Game>(
     Ok(Scores { first, second })
 }
 
-/// Fills `sums[i]` with the sum of the columns from `i` on. `sums` is one longer than they are.
-#[inline(always)]
-pub(super) fn suffix_sums<C: Columns>(
-    columns: &mut C,
-    sums: &mut [C::Lanes],
-    pace: &mut Pace,
-) -> Result<(), Error> {
-    let mut sum = columns.zero();
-    sums[columns.longest()] = sum;
-    columns.read_back(
-        pace,
-        #[inline(always)]
-        |index, column| {
-            sum = sum.plus(column);
-            sums[index] = sum;
-        },
-    )
-}
-
 /// The sum of the absolute values, if it fits an `i64`. It bounds every share and margin of a row.
 pub(crate) fn checked_magnitude(values: Values, pace: &mut Pace) -> Result<u64, Error> {
     let mut magnitude = 0u64;

@@ -9,6 +9,7 @@ mod position;
 mod query;
 mod rules;
 mod scores;
+mod sums;
 mod variant;
 
 mod coin_game;

@@ -2,6 +2,7 @@
 //! where it wins because it has no branch to mispredict.
 
 use super::position::{Moves, Position, Row};
+use super::sums::Sums;
 use super::{Effort, Facts, Game, Scores, Spelling, either_end};
 use crate::error::Error;
 use crate::pace::Pace;
@@ -85,8 +86,6 @@ impl Game for PredictTheWinner {
             .then(|| Effort { nanos: len * len / 3 + 2 * len, cells: 2 * len + 2 })
     }
 
-    /// The mover's share of stones i..j is their sum less the smaller share of the two rows one
-    /// stone shorter. `shares[j]` holds it for the current start i.
     #[inline(always)]
     fn kernel<C: Columns>(
         columns: &mut C,
@@ -96,25 +95,10 @@ impl Game for PredictTheWinner {
     ) -> Result<[C::Lanes; 2], Error> {
         let (len, zero) = (columns.longest(), columns.zero());
         let (sums, shares) = pace.cells(scratch, 2 * (len + 1), zero)?.split_at_mut(len + 1);
-        super::game::suffix_sums(columns, sums, pace)?;
-        shares[len] = zero;
-        // Two starts at a time: this halves the loads and stores, and runs two chains side by side.
-        let mut start = len;
-        if len % 2 == 1 {
-            start -= 1;
-            (shares[start], shares[len]) = (zero, sums[start]);
+        if !columns.suffix_sums(sums, pace)? {
+            return Ok([zero; 2]);
         }
-        while start > 0 {
-            start -= 2;
-            let (outer_sum, inner_sum) = (sums[start], sums[start + 1]);
-            let (mut outer, mut inner) = (outer_sum.minus(inner_sum), zero);
-            (shares[start], shares[start + 1]) = (zero, outer);
-            for (share, &beyond) in shares[start + 2..].iter_mut().zip(&sums[start + 2..]) {
-                inner = inner_sum.minus(beyond).minus(inner.least(*share));
-                outer = outer_sum.minus(beyond).minus(outer.least(inner));
-                *share = outer;
-            }
-        }
+        share_prefixes(sums, shares);
         pace.spend(len * len / 4)?;
 
         // Padding would change this game, so each lane reads the share at its own length.
@@ -125,4 +109,34 @@ impl Game for PredictTheWinner {
         }
         Ok([first, sums[0].minus(first)])
     }
+}
+
+/// Sets `shares[j]` to the mover's share of the first j stones.
+///
+/// The share of stones i..j is their sum less the smaller share of the two rows one stone shorter.
+/// The start i moves to the front two stones at a time, which halves the loads and stores and runs
+/// two chains side by side.
+#[inline(never)]
+fn share_prefixes<V: Lanes>(sums: &[V], shares: &mut [V]) {
+    let len = sums.len() - 1;
+    let zero = sums[len];
+    zero.enter(
+        #[inline(always)]
+        || {
+            shares[len] = zero;
+            if len % 2 == 1 {
+                (shares[len - 1], shares[len]) = (zero, sums[len - 1]);
+            }
+            for start in (0..len / 2).rev().map(|pair| 2 * pair) {
+                let (outer_sum, inner_sum) = (sums[start], sums[start + 1]);
+                let (mut outer, mut inner) = (outer_sum.minus(inner_sum), zero);
+                (shares[start], shares[start + 1]) = (zero, outer);
+                for (share, &beyond) in shares[start + 2..].iter_mut().zip(&sums[start + 2..]) {
+                    inner = inner_sum.minus(beyond).minus(inner.least(*share));
+                    outer = outer_sum.minus(beyond).minus(outer.least(inner));
+                    *share = outer;
+                }
+            }
+        },
+    );
 }

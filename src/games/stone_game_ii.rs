@@ -16,8 +16,9 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::game::{in_one_lane, suffix_sums};
+use super::game::in_one_lane;
 use super::position::{Moves, Position, Row};
+use super::sums::Sums;
 use super::{Effort, Facts, Game, Rule, Scores, Spelling};
 use crate::error::Error;
 use crate::pace::{Pace, room_for};
@@ -60,7 +61,7 @@ impl Game for StoneGameIi {
             room_for(plan.len + 1 + plan.columns.iter().map(|c| c.piles.len()).sum::<usize>())?;
         let mut starts = Vec::with_capacity(plan.columns.len() + 1);
         let mut columns = Single { row: row.values, zero: 0i64 };
-        solve(&plan, &mut columns, &mut Vec::new(), pace, |shares| {
+        solve(&plan, 0, &mut columns, &mut Vec::new(), pace, |shares| {
             starts.push(cells.len());
             cells.extend_from_slice(shares);
         })?;
@@ -107,7 +108,13 @@ impl Game for StoneGameIi {
         scratch: &mut Vec<C::Lanes>,
         pace: &mut Pace,
     ) -> Result<[C::Lanes; 2], Error> {
-        solve(&Plan::new(columns.longest(), initial_m), columns, scratch, pace, |_| {})
+        scores_in_lanes(
+            &Plan::new(columns.longest(), initial_m),
+            columns.zero(),
+            columns,
+            scratch,
+            pace,
+        )
     }
 }
 
@@ -208,24 +215,38 @@ impl Shares {
     }
 }
 
+#[inline(never)]
+fn scores_in_lanes<V: Lanes>(
+    plan: &Plan,
+    zero: V,
+    rows: &mut dyn Sums<V>,
+    scratch: &mut Vec<V>,
+    pace: &mut Pace,
+) -> Result<[V; 2], Error> {
+    zero.enter(
+        #[inline(always)]
+        || solve(plan, zero, rows, scratch, pace, |_| {}),
+    )
+}
+
 /// Returns both scores. Shows `keep` the shares of the unlimited game and then of each column.
 #[inline(always)]
-fn solve<C: Columns>(
+fn solve<V: Lanes>(
     plan: &Plan,
-    columns: &mut C,
-    scratch: &mut Vec<C::Lanes>,
+    zero: V,
+    rows: &mut dyn Sums<V>,
+    scratch: &mut Vec<V>,
     pace: &mut Pace,
-    mut keep: impl FnMut(&[C::Lanes]),
-) -> Result<[C::Lanes; 2], Error> {
-    let (len, zero) = (plan.len, columns.zero());
+    mut keep: impl FnMut(&[V]),
+) -> Result<[V; 2], Error> {
+    let len = plan.len;
     let [even, odd] = plan.buffers();
     let scratch = pace.cells(scratch, 3 * (len + 1) + even + odd, zero)?;
     let (sums, scratch) = scratch.split_at_mut(len + 1);
     let (shares, scratch) = scratch.split_at_mut(len + 1);
     let (near, scratch) = scratch.split_at_mut(len + 1);
     let (mut far, mut next_far) = scratch.split_at_mut(even);
-    suffix_sums(columns, sums, pace)?;
-    if columns.all_too_wide() {
+    if !rows.suffix_sums(sums, pace)? {
         return Ok([zero; 2]);
     }
 
@@ -250,7 +271,7 @@ fn solve<C: Columns>(
             pace.spend(len)?;
         }
         let widest = plan.piles(low);
-        near[widest.clone()].fill(zero.fill(C::Lanes::MAX));
+        near[widest.clone()].fill(zero.fill(V::MAX));
         for m in (low..=top).rev() {
             let piles = plan.piles(m);
             let from = piles.start;

@@ -38,6 +38,10 @@ pub(crate) fn tls_acceptor(
     // The parser's own message may quote the file.
     let private_key = PrivateKeyDer::from_pem_slice(&read("--tls-key", key)?)
         .map_err(|_| format!("--tls-key {key:?} holds no PEM private key"))?;
+    #[allow(
+        deprecated,
+        reason = "ring needs only a C compiler; it lacks post-quantum key exchange"
+    )]
     let provider = Arc::new(crypto::ring::default_provider());
     let verifier = match client_ca {
         None => WebPkiClientVerifier::no_client_auth(),

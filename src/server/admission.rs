@@ -6,7 +6,7 @@ use super::limits::{Limits, MAX_ID_BYTES};
 use crate::batch::{Estimate, Shape};
 use crate::engine::{Budget, Lease};
 use crate::error::{Error, ErrorKind};
-use crate::games::{Cost, Rules, Variant};
+use crate::games::{Rules, Variant};
 
 /// Jobs up to this size never wait behind a larger one.
 const SMALL_JOB: u64 = 8 << 20;
@@ -58,10 +58,9 @@ impl Memory {
         }
     }
 
-    /// What the game takes with its decoded values, or an error if that can never be had.
+    /// What the game takes, or an error if that can never be had.
     pub(super) fn admit(&self, shape: Shape) -> Result<Estimate, Error> {
-        let decoded = 8 * shape.len as u64 + 4 * shape.played as u64;
-        let estimate = Estimate::of(shape).with(Cost { nanos: decoded / 8, bytes: decoded });
+        let estimate = Estimate::of(shape);
         let needed = estimate.cost().bytes;
         if needed <= self.largest_job() - ENVELOPE {
             return Ok(estimate);

@@ -174,7 +174,7 @@ impl<'a> Call<'a> {
             if let Some(lease) = &mut lease {
                 lease.shrink_to(bytes.len());
             }
-            Answer { bytes: bytes.into(), lease }
+            Answer { bytes: bytes.into(), _lease: lease }
         };
         self.outbox.push(if inline {
             let answer = contain(|| run(shared, &mut Pace::unchecked()));

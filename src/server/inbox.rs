@@ -80,11 +80,14 @@ impl Inbox {
         }
     }
 
-    /// The next message's prefix, and its payload if that has arrived whole.
-    pub(super) fn peek(&self, gzip: Gzip) -> Result<Option<(Prefix, Option<&[u8]>)>, Status> {
-        let Some((&prefix, rest)) = self.unused().split_first_chunk() else { return Ok(None) };
-        let prefix = gzip.read_prefix(prefix)?;
-        Ok(Some((prefix, rest.get(..prefix.len))))
+    /// The next message's prefix, if that has arrived.
+    pub(super) fn prefix(&self, gzip: Gzip) -> Result<Option<Prefix>, Status> {
+        self.unused().first_chunk().map(|&prefix| gzip.read_prefix(prefix)).transpose()
+    }
+
+    /// The next message's payload, if that has arrived whole.
+    pub(super) fn payload(&self, prefix: Prefix) -> Option<&[u8]> {
+        self.unused()[PREFIX_BYTES..].get(..prefix.len)
     }
 
     /// Moves the next message to a buffer of its own, where the rest of it goes as it arrives.

@@ -16,7 +16,7 @@ use crate::engine::{Lease, Task};
 /// Framed messages, with the lease that covers them.
 pub(super) struct Answer {
     pub(super) bytes: Bytes,
-    pub(super) lease: Option<Lease>,
+    pub(super) _lease: Option<Lease>,
 }
 
 /// An answer in h2's hands. h2 drops it once it is written or its stream is reset.

@@ -112,7 +112,7 @@ pub(super) async fn serve(call: &mut Call<'_>, head: http::request::Parts) -> Re
             Pin::new(&mut body).poll_frame(cx).map(Option::transpose)
         });
         match frame.await??.map(Frame::into_data) {
-            Some(Ok(bytes)) => call.outbox.push(Pending::Ready(Answer { bytes, lease: None })),
+            Some(Ok(bytes)) => call.outbox.push(Pending::Ready(Answer { bytes, _lease: None })),
             Some(Err(other)) => status = other.trailers_ref().and_then(Status::from_header_map),
             None => break,
         }

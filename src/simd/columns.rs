@@ -260,7 +260,7 @@ impl<X: Vectors, G: Group, const SIZE: usize> Columns for Transposed<'_, X, G, S
                 let words = self.vectors.transpose(#[inline(always)] |lane| rows[lane][$block]);
                 $(
                     let (at, first): (usize, usize) = ($at, $block * Self::BLOCK);
-                    if at < Self::BLOCK && (!$ragged || first + at < longest) {
+                    if const { $at < Self::BLOCK } && (!$ragged || first + at < longest) {
                         let (mut values, mut high) = Self::unpack(&words, at, zero);
                         if $ragged {
                             let inside = lengths.simd_gt((first + at) as i32);

@@ -41,11 +41,11 @@ pub(crate) enum Isa {
     Avx512(fearless_simd::Avx512),
     #[cfg(target_arch = "aarch64")]
     Neon(fearless_simd::Neon),
-    /// The lane layouts of AVX-512 and NEON on whatever this CPU has, so that any CPU tests them.
-    #[cfg(test)]
-    Emulated512(fearless_simd::Fallback),
-    #[cfg(test)]
-    Emulated128(fearless_simd::Fallback),
+    /// The lane layouts of AVX-512 and NEON on AVX2, so that common CPUs test them.
+    #[cfg(all(test, target_arch = "x86_64"))]
+    Emulated512(fearless_simd::Avx2),
+    #[cfg(all(test, target_arch = "x86_64"))]
+    Emulated128(fearless_simd::Avx2),
 }
 
 impl Isa {
@@ -88,9 +88,9 @@ impl Isa {
             Self::Avx512(_) => ("avx512", 16),
             #[cfg(target_arch = "aarch64")]
             Self::Neon(_) => ("neon", 4),
-            #[cfg(test)]
+            #[cfg(all(test, target_arch = "x86_64"))]
             Self::Emulated512(_) => ("emulated 512-bit", 16),
-            #[cfg(test)]
+            #[cfg(all(test, target_arch = "x86_64"))]
             Self::Emulated128(_) => ("emulated 128-bit", 4),
         }
     }
@@ -104,9 +104,9 @@ impl Isa {
             Self::Avx512(simd) => work.vectors(Bits512(simd)),
             #[cfg(target_arch = "aarch64")]
             Self::Neon(simd) => work.vectors(Bits128(simd)),
-            #[cfg(test)]
+            #[cfg(all(test, target_arch = "x86_64"))]
             Self::Emulated512(simd) => work.vectors(Bits512(simd)),
-            #[cfg(test)]
+            #[cfg(all(test, target_arch = "x86_64"))]
             Self::Emulated128(simd) => work.vectors(Bits128(simd)),
         }
     }
@@ -118,7 +118,7 @@ fn words<S: Simd>(simd: S, block: [u8; 16]) -> i32x4<S> {
 }
 
 /// Transposes a matrix of four columns, given row after row.
-#[cfg(any(test, target_arch = "x86_64", target_arch = "aarch64"))]
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 #[inline(always)]
 fn deinterleave_twice<S: Simd, V: SimdBase<S>>([a, b, c, d]: [V; 4]) -> [V; 4] {
     let (even_ab, odd_ab) = a.deinterleave(b);
@@ -128,11 +128,11 @@ fn deinterleave_twice<S: Simd, V: SimdBase<S>>([a, b, c, d]: [V; 4]) -> [V; 4] {
     [first, second, third, fourth]
 }
 
-#[cfg(any(test, target_arch = "aarch64"))]
+#[cfg(any(all(test, target_arch = "x86_64"), target_arch = "aarch64"))]
 #[derive(Clone, Copy)]
 struct Bits128<S>(S);
 
-#[cfg(any(test, target_arch = "aarch64"))]
+#[cfg(any(all(test, target_arch = "x86_64"), target_arch = "aarch64"))]
 impl<S: Simd> Vectors for Bits128<S> {
     type Simd = S;
     type Narrow = i32x4<S>;
@@ -156,16 +156,16 @@ impl<S: Simd> Vectors for Bits128<S> {
 }
 
 #[inline(always)]
-#[cfg(any(test, target_arch = "x86_64"))]
+#[cfg(target_arch = "x86_64")]
 fn pair<S: Simd>(simd: S, low: [u8; 16], high: [u8; 16]) -> fearless_simd::i32x8<S> {
     words(simd, low).combine(words(simd, high))
 }
 
-#[cfg(any(test, target_arch = "x86_64"))]
+#[cfg(target_arch = "x86_64")]
 #[derive(Clone, Copy)]
 struct Bits512<S>(S);
 
-#[cfg(any(test, target_arch = "x86_64"))]
+#[cfg(target_arch = "x86_64")]
 impl<S: Simd> Vectors for Bits512<S> {
     type Simd = S;
     type Narrow = fearless_simd::i32x16<S>;

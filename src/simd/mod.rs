@@ -33,7 +33,8 @@ pub(crate) trait Lanes: Copy {
     fn plus(self, other: Self) -> Self;
     fn minus(self, other: Self) -> Self;
     fn least(self, other: Self) -> Self;
-    fn most(self, other: Self) -> Self;
+    /// Runs `work` with this type's instructions enabled.
+    fn enter<R>(self, work: impl FnOnce() -> R) -> R;
     /// `self` in the lanes where `a == b`, and `other` in the rest.
     fn where_equal(self, a: Self, b: Self, other: Self) -> Self;
 }
@@ -56,7 +57,7 @@ macro_rules! scalar_lanes {
             #[inline(always)]
             fn least(self, other: Self) -> Self { self.min(other) }
             #[inline(always)]
-            fn most(self, other: Self) -> Self { self.max(other) }
+            fn enter<R>(self, work: impl FnOnce() -> R) -> R { work() }
             #[inline(always)]
             fn where_equal(self, a: Self, b: Self, other: Self) -> Self {
                 if a == b { self } else { other }
@@ -85,7 +86,7 @@ macro_rules! vector_lanes {
             #[inline(always)]
             fn least(self, other: Self) -> Self { self.min(other) }
             #[inline(always)]
-            fn most(self, other: Self) -> Self { self.max(other) }
+            fn enter<R>(self, work: impl FnOnce() -> R) -> R { self.simd.vectorize(work) }
             #[inline(always)]
             fn where_equal(self, a: Self, b: Self, other: Self) -> Self {
                 a.simd_eq(b).select(self, other)

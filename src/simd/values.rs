@@ -21,7 +21,7 @@ macro_rules! values {
 values!(i8, i16, i32, i64);
 
 /// The size of one value. The discriminant is its bytes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Width {
     I8 = 1,
     I16 = 2,

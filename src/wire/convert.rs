@@ -5,7 +5,7 @@ use tonic::Status;
 use super::pb;
 use crate::batch::BatchScores;
 use crate::error::{Error, ErrorKind};
-use crate::games::{MoveValue, Rules, Scores, Solution, Verdict};
+use crate::games::{MoveValue, Query, Rules, Scores, Solution, Verdict};
 use crate::simd::Width;
 
 const CODES: [(ErrorKind, pb::ErrorCode); 5] = [
@@ -44,6 +44,21 @@ pub(super) fn rules_of(rules: Option<pb::Rules>) -> Rules {
 impl From<Rules> for pb::Rules {
     fn from(Rules { max_take, initial_m }: Rules) -> Self {
         Self { max_take, initial_m }
+    }
+}
+
+impl From<Query<'_>> for pb::SolveRequest {
+    fn from(query: Query) -> Self {
+        Self {
+            variant: query.variant as i32,
+            values: query.values.to_vec(),
+            id: String::new(),
+            rules: Some(query.rules.into()),
+            played: query.played.to_vec(),
+            include_line: query.include.line,
+            include_moves: query.include.moves,
+            include_losses: query.include.losses,
+        }
     }
 }
 

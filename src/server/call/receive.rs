@@ -67,7 +67,7 @@ impl Call<'_> {
     /// Waits until [`Call::take_message`] has something. False at the end of the requests.
     pub(in crate::server) async fn has_message(&mut self) -> Result<bool, Status> {
         self.until(|call, cx| {
-            let (inbox, next) = (&call.inbox, call.inbox.peek(call.gzip)?);
+            let (inbox, next) = (&call.inbox, call.inbox.prefix(call.gzip)?);
             if inbox.ended() && inbox.unused().is_empty() {
                 return Poll::Ready(Ok(false));
             }
@@ -76,7 +76,7 @@ impl Call<'_> {
             }
             let small = SMALL_MESSAGE.min(call.shared.limits.max_message_bytes);
             match next {
-                Some((prefix, payload)) if payload.is_some() || prefix.len > small => {
+                Some(prefix) if inbox.payload(prefix).is_some() || prefix.len > small => {
                     Poll::Ready(Ok(true))
                 }
                 _ if inbox.ended() => Poll::Ready(Err(cut_short())),
@@ -89,12 +89,12 @@ impl Call<'_> {
     /// Never waits.
     #[inline]
     pub(in crate::server) fn take_message(&mut self, buffer: &mut Vec<u8>) -> Result<Next, Status> {
-        let Some((prefix, payload)) = self.inbox.peek(self.gzip)? else { return Ok(Next::Nothing) };
+        let Some(prefix) = self.inbox.prefix(self.gzip)? else { return Ok(Next::Nothing) };
         let small = SMALL_MESSAGE.min(self.shared.limits.max_message_bytes);
         if prefix.len > small {
             return Ok(Next::Large(prefix));
         }
-        let Some(payload) = payload else { return Ok(Next::Nothing) };
+        let Some(payload) = self.inbox.payload(prefix) else { return Ok(Next::Nothing) };
         if !prefix.compressed {
             buffer.extend_from_slice(payload);
         } else if !inflate(payload, small, buffer, &mut Pace::unchecked())? {

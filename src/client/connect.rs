@@ -1,0 +1,154 @@
+//! Opens a connection and learns the server's limits.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::Semaphore;
+use tonic::metadata::{Ascii, MetadataValue};
+use tonic::service::Interceptor;
+use tonic::service::interceptor::InterceptedService;
+use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
+use tonic::{Request, Status};
+
+use super::{CALLS_IN_FLIGHT, Client, ClientError, Retry};
+use crate::wire::pb::DescribeRequest;
+use crate::wire::pb::solver_service_client::SolverServiceClient;
+
+/// A server that was never reached is more likely a wrong address than a restart.
+const FIRST_CONTACT: Duration = Duration::from_secs(5);
+
+pub(super) type Stub = SolverServiceClient<InterceptedService<Channel, Bearer>>;
+
+#[derive(Clone)]
+pub(super) struct Bearer(Option<MetadataValue<Ascii>>);
+
+impl Interceptor for Bearer {
+    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
+        if let Some(value) = &self.0 {
+            request.metadata_mut().insert("authorization", value.clone());
+        }
+        Ok(request)
+    }
+}
+
+/// The settings of a [`Client`].
+#[must_use]
+pub struct Builder {
+    address: String,
+    token: Option<String>,
+    authority: Option<Certificate>,
+    identity: Option<Identity>,
+    retry_for: Duration,
+}
+
+impl std::fmt::Debug for Builder {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Builder").field("address", &self.address).finish_non_exhaustive()
+    }
+}
+
+impl Builder {
+    pub(super) fn new(address: String) -> Self {
+        Self {
+            address,
+            token: None,
+            authority: None,
+            identity: None,
+            retry_for: Duration::from_secs(30),
+        }
+    }
+
+    /// Sends this bearer token with every call.
+    pub fn token(self, token: impl Into<String>) -> Self {
+        Self { token: Some(token.into()), ..self }
+    }
+
+    /// Uses TLS, and trusts this PEM authority in place of the system's.
+    pub fn tls_ca(self, pem: impl AsRef<[u8]>) -> Self {
+        Self { authority: Some(Certificate::from_pem(pem)), ..self }
+    }
+
+    /// Uses TLS, and shows the server this PEM certificate.
+    pub fn tls_identity(self, cert_pem: impl AsRef<[u8]>, key_pem: impl AsRef<[u8]>) -> Self {
+        Self { identity: Some(Identity::from_pem(cert_pem, key_pem)), ..self }
+    }
+
+    /// How long a call is retried while the server is unavailable or busy. The default is 30 s.
+    pub fn retry_for(self, retry_for: Duration) -> Self {
+        Self { retry_for, ..self }
+    }
+
+    /// Connects, and asks the server for its limits.
+    ///
+    /// # Errors
+    /// A setting is invalid, the server refuses the client, or it stays out of reach for five seconds.
+    pub async fn connect(self) -> Result<Client, ClientError> {
+        let stub =
+            SolverServiceClient::with_interceptor(self.endpoint()?.connect_lazy(), self.bearer()?);
+        // A line of a long row is larger than gRPC's default limit.
+        let mut stub = stub.max_decoding_message_size(usize::MAX);
+        let mut retry = Retry::new(self.retry_for.min(FIRST_CONTACT));
+        let description = loop {
+            let mut request = Request::new(DescribeRequest {});
+            request.set_timeout(2 * FIRST_CONTACT);
+            match stub.describe(request).await {
+                Ok(description) => break description.into_inner(),
+                Err(status) => retry.after(status, false).await?,
+            }
+        };
+        Ok(Client {
+            stub,
+            max_message_bytes: description.max_message_bytes.try_into().unwrap_or(usize::MAX),
+            retry_for: self.retry_for,
+            calls: Arc::new(Semaphore::new(CALLS_IN_FLIGHT)),
+        })
+    }
+
+    fn bearer(&self) -> Result<Bearer, ClientError> {
+        let Some(token) = &self.token else { return Ok(Bearer(None)) };
+        let value = format!("Bearer {token}").parse();
+        let mut value: MetadataValue<Ascii> =
+            value.map_err(|_| ClientError::invalid("the token is not printable ASCII"))?;
+        value.set_sensitive(true);
+        Ok(Bearer(Some(value)))
+    }
+
+    fn endpoint(&self) -> Result<Endpoint, ClientError> {
+        let has_certificates = self.authority.is_some() || self.identity.is_some();
+        let (tls, host) = match self.address.split_once("://") {
+            None => (has_certificates, &self.address[..]),
+            Some(("https", host)) => (true, host),
+            Some(("http", host)) if !has_certificates => (false, host),
+            Some(("http", _)) => {
+                return Err(ClientError::invalid("TLS settings need https://, not http://"));
+            }
+            Some(_) => {
+                return Err(ClientError::invalid("the URL must start with http:// or https://"));
+            }
+        };
+        let endpoint =
+            Endpoint::from_shared(format!("http{}://{host}", if tls { "s" } else { "" }))
+                .map_err(|_| ClientError::invalid("the address is neither host:port nor a URL"))?
+                .connect_timeout(FIRST_CONTACT)
+                .http2_keep_alive_interval(Duration::from_secs(15))
+                .keep_alive_timeout(Duration::from_secs(15))
+                // h2's allowance for small unread frames is half the connection's window.
+                .initial_stream_window_size(1 << 20)
+                .initial_connection_window_size(256 << 20);
+        if !tls {
+            return Ok(endpoint);
+        }
+        let mut config = match self.authority.clone() {
+            Some(authority) => ClientTlsConfig::new().ca_certificate(authority),
+            None => ClientTlsConfig::new().with_native_roots(),
+        };
+        if let Some(identity) = self.identity.clone() {
+            config = config.identity(identity);
+        }
+        endpoint.tls_config(config).map_err(|error| {
+            let cause =
+                std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string);
+            ClientError::invalid(format!("cannot set up TLS: {cause}"))
+        })
+    }
+}

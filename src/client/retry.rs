@@ -1,0 +1,91 @@
+//! Which failures are worth another try, and for how long.
+
+use std::error::Error;
+use std::io;
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep};
+use tonic::{Code, Status};
+
+const BACKOFF: [Duration; 2] = [Duration::from_millis(50), Duration::from_secs(2)];
+
+/// A call that failed as a whole.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{message}")]
+pub struct ClientError {
+    code: Code,
+    message: String,
+}
+
+impl ClientError {
+    /// The gRPC status code, such as 14 for UNAVAILABLE or 16 for UNAUTHENTICATED.
+    pub fn code(&self) -> i32 {
+        self.code.into()
+    }
+
+    pub(super) fn invalid(message: impl Into<String>) -> Self {
+        Self { code: Code::InvalidArgument, message: message.into() }
+    }
+
+    pub(super) fn of(status: &Status) -> Self {
+        // A status with a source was made here, of a broken connection, under whatever code.
+        match causes(status).last() {
+            Some(cause) => {
+                Self { code: Code::Unavailable, message: format!("the connection failed: {cause}") }
+            }
+            None => Self {
+                code: status.code(),
+                message: format!("{:?}: {}", status.code(), status.message()),
+            },
+        }
+    }
+}
+
+fn causes(error: &dyn Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
+    std::iter::successors(error.source(), |&cause| cause.source())
+}
+
+/// The retries of one call.
+pub(super) struct Retry {
+    patience: Duration,
+    failing_since: Option<Instant>,
+    backoff: Duration,
+}
+
+impl Retry {
+    pub(super) fn new(patience: Duration) -> Self {
+        Self { patience, failing_since: None, backoff: BACKOFF[0] }
+    }
+
+    /// Waits for the next try, or gives up. A try that `progressed` starts the clock anew.
+    pub(super) async fn after(
+        &mut self,
+        status: Status,
+        progressed: bool,
+    ) -> Result<(), ClientError> {
+        let mut error = ClientError::of(&status);
+        // rustls reports a refused certificate as invalid data, and waiting will not mend that.
+        let bad_tls = causes(&status).any(|cause| {
+            cause
+                .downcast_ref::<io::Error>()
+                .is_some_and(|cause| cause.kind() == io::ErrorKind::InvalidData)
+        });
+        if bad_tls || !matches!(error.code, Code::Unavailable | Code::ResourceExhausted) {
+            return Err(error);
+        }
+        if progressed {
+            *self = Self::new(self.patience);
+        }
+        let left = self
+            .patience
+            .saturating_sub(self.failing_since.get_or_insert_with(Instant::now).elapsed());
+        if left.is_zero() {
+            error.message += &format!(" (gave up after {:?})", self.patience);
+            return Err(error);
+        }
+        // Jitter keeps many clients from returning in step.
+        sleep(self.backoff.mul_f64(0.5 + fastrand::f64() / 2.0).min(left)).await;
+        self.backoff = (2 * self.backoff).min(BACKOFF[1]);
+        Ok(())
+    }
+}

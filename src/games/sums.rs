@@ -1,0 +1,34 @@
+//! The input of the kernels that go over their rows more than once.
+
+use crate::error::Error;
+use crate::pace::Pace;
+use crate::simd::{Columns, Lanes};
+
+/// [`Columns`] behind a pointer, so that such a kernel is compiled once for each type of lanes and
+/// not again for each way of reading rows.
+pub(super) trait Sums<V> {
+    /// Fills `sums[i]` with the sum of the columns from `i` on; `sums` is one longer than they are.
+    /// False if every row is too wide for its lane.
+    fn suffix_sums(&mut self, sums: &mut [V], pace: &mut Pace) -> Result<bool, Error>;
+}
+
+impl<C: Columns> Sums<C::Lanes> for C {
+    fn suffix_sums(&mut self, sums: &mut [C::Lanes], pace: &mut Pace) -> Result<bool, Error> {
+        self.zero().enter(
+            #[inline(always)]
+            || {
+                let mut sum = self.zero();
+                sums[self.longest()] = sum;
+                self.read_back(
+                    pace,
+                    #[inline(always)]
+                    |index, column| {
+                        sum = sum.plus(column);
+                        sums[index] = sum;
+                    },
+                )?;
+                Ok(!self.all_too_wide())
+            },
+        )
+    }
+}
