@@ -11,6 +11,7 @@ use tokio::net::TcpListener;
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
+use super::signals::Signals;
 use super::{threads_or_cores, token};
 use crate::server::{Access, Limits, Server, Settings, bind, bind_default, tls_acceptor};
 
@@ -153,42 +154,4 @@ async fn serve(args: Args, limits: Limits, access: Access) -> Result<(), String>
     };
     server.run(listeners, monitors, stop).await;
     Ok(())
-}
-
-const SIGINT: i32 = 2;
-
-#[cfg(unix)]
-struct Signals([tokio::signal::unix::Signal; 2]);
-
-#[cfg(unix)]
-impl Signals {
-    fn new() -> io::Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
-        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
-    }
-
-    /// The number of the next signal to stop.
-    async fn next(&mut self) -> i32 {
-        const SIGTERM: i32 = 15;
-        let [interrupt, terminate] = &mut self.0;
-        tokio::select! {
-            _ = interrupt.recv() => SIGINT,
-            _ = terminate.recv() => SIGTERM,
-        }
-    }
-}
-
-#[cfg(windows)]
-struct Signals(tokio::signal::windows::CtrlC);
-
-#[cfg(windows)]
-impl Signals {
-    fn new() -> io::Result<Self> {
-        tokio::signal::windows::ctrl_c().map(Self)
-    }
-
-    async fn next(&mut self) -> i32 {
-        self.0.recv().await;
-        SIGINT
-    }
 }

@@ -1,0 +1,234 @@
+//! `stonegame explain`: one game, drawn for a person.
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use clap::builder::styling::{AnsiColor, Style};
+
+use super::game::{GameArgs, Row, VariantParser, row};
+use crate::error::Error;
+use crate::games::{Answer, Query, Solution, Turn, Variant, Verdict};
+
+const WIDTH: usize = 80;
+/// How many stones, and turns, are shown at the start and at the end.
+const STONES_SHOWN: [usize; 2] = [20, 10];
+const TURNS_SHOWN: [usize; 2] = [14, 6];
+const MOVES_SHOWN: usize = 10;
+
+const PLAYERS: [Style; 2] = [AnsiColor::Cyan.on_default(), AnsiColor::Yellow.on_default()];
+const MISTAKE: Style = AnsiColor::Red.on_default().bold();
+const HEADING: Style = Style::new().bold();
+const PLAIN: Style = Style::new();
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The game, by name, title or LeetCode number
+    #[arg(long, value_parser = VariantParser)]
+    variant: Variant,
+    /// The row, such as 1,5,233,7
+    #[arg(long, value_name = "ROW", value_parser = row, allow_hyphen_values = true)]
+    values: Row,
+    #[command(flatten)]
+    game: GameArgs,
+}
+
+pub(super) fn run(args: &Args) -> Result<ExitCode, String> {
+    let query = Query::new(args.variant, &args.values.0).rules(args.game.rules(None, None));
+    let colour = super::wants_colour(io::stdout().is_terminal());
+    let story = Story::new(query.played(&args.game.played), args.game.players(), colour);
+    let text = story.and_then(|story| story.tell()).map_err(|error| error.to_string())?;
+    super::print(text.as_bytes())
+}
+
+/// A cell of a table.
+type Cell = (String, Style);
+
+fn plain(text: impl ToString) -> Cell {
+    (text.to_string(), PLAIN)
+}
+
+fn is_shown(index: usize, count: usize, [first, last]: [usize; 2]) -> bool {
+    count <= first + last + 2 || index < first || index >= count - last
+}
+
+struct Story<'a> {
+    query: Query<'a>,
+    players: [&'a str; 2],
+    colour: bool,
+    solution: Solution,
+    /// The played moves and then the line, and what each did.
+    moves: Vec<u32>,
+    turns: Vec<Turn>,
+}
+
+impl<'a> Story<'a> {
+    fn new(query: Query<'a>, players: [&'a str; 2], colour: bool) -> Result<Self, Error> {
+        let solution = query.include_line().include_moves().include_losses().solve()?;
+        let moves = [query.played, &solution.line].concat();
+        let turns = query.played(&moves).turns()?;
+        Ok(Self { query, players, colour, solution, moves, turns })
+    }
+
+    fn tell(&self) -> Result<String, Error> {
+        let facts = self.query.variant.facts();
+        let mut title = self.paint(facts.title, HEADING);
+        if let Some(rule) = facts.rule {
+            title +=
+                &format!(", {} = {}", rule.name(), self.query.rules.parameter(self.query.variant)?);
+        }
+        let title = format!("{title}\n{}\n", facts.summary.replace(". ", ".\n"));
+        let parts = [title, self.stones(), self.turns()?, self.open_moves(), self.ending()];
+        Ok(parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n"))
+    }
+
+    fn paint(&self, text: &str, style: Style) -> String {
+        if self.colour { format!("{style}{text}{style:#}") } else { text.into() }
+    }
+
+    fn phrase(&self, chosen: u32) -> String {
+        self.query.variant.facts().move_phrase.replace("{}", &chosen.to_string())
+    }
+
+    /// The players' initials, or A and B if those are the same.
+    fn marks(&self) -> [char; 2] {
+        match self.players.map(|name| name.chars().next().filter(|initial| initial.is_alphabetic()))
+        {
+            [Some(first), Some(second)] if first != second => [first, second],
+            _ => ['A', 'B'],
+        }
+    }
+
+    /// Aligns columns, to the left those whose index is in `left`. A row of one cell stands alone.
+    fn table(&self, rows: &[Vec<Cell>], left: &[usize]) -> String {
+        let width = |column: usize| {
+            let cells = rows.iter().filter(|row| row.len() > 1).filter_map(|row| row.get(column));
+            cells.map(|(text, _)| text.chars().count()).max().unwrap_or(0)
+        };
+        let widths: Vec<usize> =
+            (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
+        let line = |row: &Vec<Cell>| {
+            let cells =
+                row.iter().zip(&widths).enumerate().map(|(column, ((text, style), width))| {
+                    let (padding, text) = (
+                        " ".repeat(width.saturating_sub(text.chars().count())),
+                        self.paint(text, *style),
+                    );
+                    if left.contains(&column) { text + &padding } else { padding + &text }
+                });
+            cells.collect::<Vec<_>>().join("  ").trim_end().to_owned() + "\n"
+        };
+        rows.iter().map(line).collect()
+    }
+
+    fn stones(&self) -> String {
+        let (values, marks) = (self.query.values, self.marks());
+        let mut columns = Vec::new();
+        for (index, value) in values.iter().enumerate() {
+            if is_shown(index, values.len(), STONES_SHOWN) {
+                let turn = self.turns.iter().position(|turn| turn.stones.contains(&index));
+                let mark =
+                    |turn: usize| (format!("{}{}", marks[turn % 2], turn + 1), PLAYERS[turn % 2]);
+                let taken = turn.map_or(plain("-"), mark);
+                columns.push([plain(index), (value.to_string(), taken.1), taken]);
+            } else if index == STONES_SHOWN[0] {
+                columns.push(["..."; 3].map(plain));
+            }
+        }
+        let Some(widest) = columns.iter().flatten().map(|(text, _)| text.len()).max() else {
+            return "The row is empty.\n".into();
+        };
+        let band = |columns: &[[Cell; 3]]| {
+            let row = |(line, label): (usize, &str)| {
+                let cells = columns.iter().map(|column| column[line].clone());
+                std::iter::once((label.into(), HEADING)).chain(cells).collect()
+            };
+            self.table(
+                &["stone", "value", "taken"].into_iter().enumerate().map(row).collect::<Vec<_>>(),
+                &[0],
+            )
+        };
+        let bands: Vec<_> =
+            columns.chunks((WIDTH - "stone".len()) / (widest + 2)).map(band).collect();
+        format!("{}({}1 is {} on turn 1.)\n", bands.join("\n"), marks[0], self.players[0])
+    }
+
+    fn turns(&self) -> Result<String, Error> {
+        let played = self.query.played.len();
+        let [first, second] = self.players;
+        let headings = ["turn", "player", "move", "points", first, second];
+        let mut rows = vec![headings.map(|text| (text.into(), HEADING)).to_vec()];
+        let (mut scores, mut skipped) = ([0i128; 2], 0);
+        for (index, (turn, &chosen)) in self.turns.iter().zip(&self.moves).enumerate() {
+            let mover = index % 2;
+            scores[mover] += i128::from(turn.points);
+            let loss = self.solution.losses.get(index).filter(|&&loss| loss > 0);
+            if !(is_shown(index, self.turns.len(), TURNS_SHOWN)
+                || loss.is_some()
+                || index == played)
+            {
+                skipped += 1;
+                continue;
+            }
+            if skipped > 0 {
+                rows.push(vec![plain(format!(" ...  {} more", std::mem::take(&mut skipped)))]);
+            }
+            if index == played && played > 0 {
+                rows.push(vec![plain("      (perfect play from here)")]);
+            }
+            let mut row = vec![plain(index + 1), (self.players[mover].into(), PLAYERS[mover])];
+            row.extend([
+                plain(self.phrase(chosen)),
+                plain(turn.points),
+                plain(scores[0]),
+                plain(scores[1]),
+            ]);
+            rows.push(row);
+            if let Some(loss) = loss {
+                let better = self.query.played(&self.moves[..index]).include_line().solve()?.line;
+                let better = better.first().map_or(String::new(), |&best| self.phrase(best));
+                rows.push(vec![(
+                    format!("      ^ mistake: gives away {loss}; better: {better}"),
+                    MISTAKE,
+                )]);
+            }
+        }
+        Ok(if self.turns.is_empty() {
+            "No move is legal.\n".into()
+        } else {
+            self.table(&rows, &[1, 2])
+        })
+    }
+
+    fn open_moves(&self) -> String {
+        let (moves, turn) = (&self.solution.moves, self.query.played.len());
+        if moves.is_empty() {
+            return String::new();
+        }
+        let mut rows = vec![["move", "margin", "loss"].map(|text| (text.into(), HEADING)).to_vec()];
+        rows.extend(moves.iter().take(MOVES_SHOWN).map(|open| {
+            let note = if open.loss == 0 { "best" } else { "" };
+            vec![plain(self.phrase(open.choice)), plain(open.margin), plain(open.loss), plain(note)]
+        }));
+        if moves.len() > MOVES_SHOWN {
+            rows.push(vec![plain(format!("... {} more, none better", moves.len() - MOVES_SHOWN))]);
+        }
+        let ([first, second], mover) = (self.players, self.players[turn % 2]);
+        let table = self.table(&rows, &[0, 3]);
+        format!(
+            "Moves open to {mover} on turn {} (margin: {first} minus {second} at the end)\n{table}",
+            turn + 1
+        )
+    }
+
+    fn ending(&self) -> String {
+        let scores = self.solution.scores;
+        let (first, second) = (scores.first, scores.second);
+        let outcome = match scores.verdict() {
+            Verdict::FirstWins => format!("{} wins, {first} to {second}.", self.players[0]),
+            Verdict::SecondWins => format!("{} wins, {second} to {first}.", self.players[1]),
+            Verdict::Tie => format!("A tie, {first} to {second}."),
+        };
+        let answer = Answer::new(self.query.variant, scores, self.players);
+        format!("{} Margin: {}. Answer: {answer}\n", self.paint(&outcome, HEADING), scores.margin())
+    }
+}

@@ -1,0 +1,114 @@
+//! The arguments that describe a game, and the list of games.
+
+use std::fmt::Write;
+
+use clap::builder::{PossibleValue, TypedValueParser};
+
+use super::input::{InputFormat, Reader, Record};
+use crate::games::{DEFAULT_PLAYERS, Rules, Variant};
+
+#[derive(clap::Args, Clone)]
+pub(super) struct GameArgs {
+    /// Stone Game III: the most stones that a move takes [default: 3]
+    #[arg(long, value_name = "K")]
+    max_take: Option<u32>,
+    /// Stone Game II and Coin Game: M before the first move [default: 1]
+    #[arg(long, value_name = "M")]
+    initial_m: Option<u32>,
+    /// The moves already made, such as 3,2: counts of stones, or indices in the either-end games
+    #[arg(long, value_name = "MOVES", value_delimiter = ',')]
+    pub(super) played: Vec<u32>,
+    /// The names of the two players [default: Amal,Bimal]
+    #[arg(long, value_name = "FIRST,SECOND", value_parser = players)]
+    players: Option<[String; 2]>,
+}
+
+impl GameArgs {
+    /// A record's own rules win over the flags.
+    pub(super) fn rules(&self, max_take: Option<u32>, initial_m: Option<u32>) -> Rules {
+        Rules {
+            max_take: max_take.or(self.max_take).unwrap_or(0),
+            initial_m: initial_m.or(self.initial_m).unwrap_or(0),
+        }
+    }
+
+    pub(super) fn players(&self) -> [&str; 2] {
+        self.players.as_ref().map_or(DEFAULT_PLAYERS, |[first, second]| [first, second])
+    }
+}
+
+fn players(text: &str) -> Result<[String; 2], String> {
+    match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
+        _ if super::printable(text) != text => Err("names cannot have control characters".into()),
+        [first, second] if !first.is_empty() && !second.is_empty() && first != second => {
+            Ok([first.into(), second.into()])
+        }
+        _ => Err("give two different names with a comma between, such as Alice,Bob".into()),
+    }
+}
+
+/// One row given on the command line.
+#[derive(Clone)]
+pub(super) struct Row(pub(super) Vec<i64>);
+
+pub(super) fn row(text: &str) -> Result<Row, String> {
+    let mut reader = Reader::new(text.as_bytes(), Some(InputFormat::Rows));
+    let mut record = Record::default();
+    if !reader.next(&mut record).map_err(|fatal| fatal.message)? {
+        return if text.trim().is_empty() {
+            Ok(Row(Vec::new()))
+        } else {
+            Err("give numbers, such as 1,2,3".into())
+        };
+    }
+    match record.error {
+        Some(error) => Err(error.to_string()),
+        None if matches!(reader.next(&mut Record::default()), Ok(false)) => Ok(Row(record.values)),
+        None => Err("give one row; a file can hold more".into()),
+    }
+}
+
+/// Takes any spelling of a variant, and offers the plain names to help and completions.
+#[derive(Clone)]
+pub(super) struct VariantParser;
+
+impl TypedValueParser for VariantParser {
+    type Value = Variant;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        arg: Option<&clap::Arg>,
+        value: &std::ffi::OsStr,
+    ) -> Result<Variant, clap::Error> {
+        str::parse::<Variant>.parse_ref(command, arg, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(Variant::ALL.iter().map(|variant| PossibleValue::new(variant.name()))))
+    }
+}
+
+/// The text of `stonegame variants`.
+pub(super) fn catalogue() -> String {
+    let mut text = String::new();
+    for variant in Variant::ALL {
+        let facts = variant.facts();
+        let _ = writeln!(
+            text,
+            "{:<20}{} (also: {})",
+            facts.name,
+            facts.title,
+            facts.aliases.join(", ")
+        );
+        for sentence in facts.summary.split_inclusive(". ") {
+            let _ = writeln!(text, "    {}", sentence.trim_end());
+        }
+        if let Some(rule) = facts.rule {
+            let _ =
+                writeln!(text, "    Set {} with --{}.", rule.name(), rule.name().replace('_', "-"));
+        }
+        text.push('\n');
+    }
+    text + "Both players play perfectly for their own score minus the other's, and must move if they can.\n"
+}

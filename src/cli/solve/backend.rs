@@ -1,0 +1,198 @@
+//! Solves blocks of games, on this process's threads or through a server.
+
+use std::path::{Path, PathBuf};
+use std::pin::Pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use tokio::runtime::{Handle, Runtime};
+
+use super::Args;
+use super::feed::Block;
+use super::render::{Rendered, Renderer};
+use crate::batch::{Estimate, Mixed, Outcome, Shape};
+use crate::cli::{threads_or_cores, token};
+use crate::client::{CALLS_IN_FLIGHT, Client, ClientError};
+use crate::engine::{Budget, Pool, contain};
+use crate::error::{Error, ErrorKind};
+
+/// A block for a server is cut by size alone: the server does its own spreading.
+const REMOTE_VALUES: usize = 1 << 18;
+const REMOTE_GAMES: usize = 8192;
+
+/// A block whose solving has begun.
+pub(super) type Solving = Pin<Box<dyn Future<Output = Result<Rendered, String>> + Send>>;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Through a server")]
+pub(super) struct ServerArgs {
+    /// Solve on this server: HOST:PORT, or a URL; https:// means TLS
+    #[arg(long, value_name = "ADDR")]
+    server: Option<String>,
+    /// Use TLS and trust this PEM authority in place of the system's
+    #[arg(long, value_name = "FILE", requires = "server")]
+    tls_ca: Option<PathBuf>,
+    /// Use TLS and show this PEM client certificate
+    #[arg(long, value_name = "FILE", requires_all = ["server", "tls_key"])]
+    tls_cert: Option<PathBuf>,
+    /// The PEM private key of --tls-cert
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+    /// Send the bearer token in this file
+    #[arg(long, value_name = "FILE", requires = "server")]
+    token_file: Option<PathBuf>,
+    /// How long to keep trying while the server is down or busy
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = crate::cli::duration)]
+    retry_for: Duration,
+}
+
+impl ServerArgs {
+    async fn connect(&self, address: &str) -> Result<Client, String> {
+        let read = |path: &Path| {
+            std::fs::read(path).map_err(|error| format!("cannot read {path:?}: {error}"))
+        };
+        let mut builder = Client::builder(address).retry_for(self.retry_for);
+        if let Some(path) = &self.tls_ca {
+            builder = builder.tls_ca(read(path)?);
+        }
+        if let (Some(cert), Some(key)) = (&self.tls_cert, &self.tls_key) {
+            builder = builder.tls_identity(read(cert)?, read(key)?);
+        }
+        if let Some(path) = &self.token_file {
+            builder = builder.token(token::read(path)?);
+        }
+        builder.connect().await.map_err(|error| server_failed(address, &error))
+    }
+}
+
+fn server_failed(address: &str, error: &ClientError) -> String {
+    format!("server {address}: {error}")
+}
+
+pub(super) struct Backend {
+    place: Place,
+    runtime: Handle,
+    renderer: Arc<Renderer>,
+}
+
+#[expect(clippy::large_enum_variant, reason = "a run has one")]
+enum Place {
+    Local { pool: Pool, threads: usize, memory: Budget },
+    Remote { client: Client, address: String },
+}
+
+impl Backend {
+    pub(super) fn new(
+        args: &Args,
+        runtime: &Runtime,
+        renderer: Arc<Renderer>,
+    ) -> Result<Self, String> {
+        let place = match args.server.server.clone() {
+            Some(address) => {
+                Place::Remote { client: runtime.block_on(args.server.connect(&address))?, address }
+            }
+            None => {
+                let threads = threads_or_cores(args.threads);
+                let pool =
+                    Pool::new(threads).map_err(|error| format!("cannot start threads: {error}"))?;
+                Place::Local { pool, threads: threads.get(), memory: Budget::new(machine_memory()) }
+            }
+        };
+        Ok(Self { place, runtime: runtime.handle().clone(), renderer })
+    }
+
+    pub(super) fn blocks_in_flight(&self) -> usize {
+        match self.place {
+            Place::Local { threads, .. } => threads + 2,
+            Place::Remote { .. } => CALLS_IN_FLIGHT,
+        }
+    }
+
+    /// Refuses a game that would get this process killed for lack of memory.
+    pub(super) fn admit(&self, shape: Shape) -> Result<Estimate, Error> {
+        let estimate = Estimate::of(shape);
+        match &self.place {
+            Place::Local { memory, .. } if estimate.cost().bytes > memory.capacity() => {
+                let (needed, all) = (ByteSize(estimate.cost().bytes), ByteSize(memory.capacity()));
+                let message = format!(
+                    "{} values need {needed} of memory, and this machine has {all}",
+                    shape.len
+                );
+                Err(Error::new(ErrorKind::TooLarge, message))
+            }
+            _ => Ok(estimate),
+        }
+    }
+
+    pub(super) fn has_room(&self, block: &Block, next: Estimate) -> bool {
+        match &self.place {
+            Place::Local { memory, .. } => block.estimate.has_room_for(next, 1, memory.capacity()),
+            Place::Remote { .. } => {
+                block.games.values.len() < REMOTE_VALUES && block.games.len() < REMOTE_GAMES
+            }
+        }
+    }
+
+    /// Blocks while the machine has no memory for the block.
+    pub(super) fn start(&self, block: Block) -> Solving {
+        let renderer = self.renderer.clone();
+        match &self.place {
+            Place::Local { pool, memory, .. } => {
+                let cost = block.estimate.cost();
+                let lease = self.runtime.block_on(memory.lease(cost.bytes));
+                let task = pool.spawn(cost.nanos, move |pace| {
+                    let _lease = lease;
+                    let outcomes = contain(|| block.games.solve(pace));
+                    renderer.block(
+                        &block,
+                        outcomes.unwrap_or_else(|error| block.games.outcomes_after(&error)),
+                    )
+                });
+                Box::pin(async { task.await.map_err(|error| error.to_string()) })
+            }
+            Place::Remote { client, address } => {
+                let (client, address) = (client.clone(), address.clone());
+                let task = self.runtime.spawn(async move {
+                    let outcomes = solve_remotely(&client, &block.games).await;
+                    Ok(renderer
+                        .block(&block, outcomes.map_err(|error| server_failed(&address, &error))?))
+                });
+                Box::pin(async { task.await.map_err(|error| error.to_string())? })
+            }
+        }
+    }
+}
+
+/// Plain games go in batches, and those that need analysis in a stream.
+async fn solve_remotely(client: &Client, games: &Mixed) -> Result<Vec<Outcome>, ClientError> {
+    let mut analysed = client.solve_all(&games.to_analyse().collect::<Vec<_>>()).await?.into_iter();
+    let mut outcomes = games.outcomes(|_| analysed.next().expect("one outcome for each query"));
+    for group in games.plain_groups() {
+        let rows: Vec<&[i64]> = group
+            .games
+            .iter()
+            .flat_map(|&game| games.query(game))
+            .map(|query| query.values)
+            .collect();
+        let lengths: Vec<u32> = rows.iter().map(|row| row.len() as u32).collect();
+        let batch =
+            client.solve_batch(group.variant, group.rules, &rows.concat(), &lengths).await?;
+        group.record(Ok(batch), &mut outcomes);
+    }
+    Ok(outcomes)
+}
+
+/// The machine's or the container's memory. Where it is not known, allocation is left to fail.
+fn machine_memory() -> u64 {
+    let number_in = |path, key: &str| {
+        let text = std::fs::read_to_string(path).ok()?;
+        text.strip_prefix(key)?.split_whitespace().next()?.parse::<u64>().ok()
+    };
+    let installed = number_in("/proc/meminfo", "MemTotal:").map(|kib| kib << 10);
+    installed
+        .into_iter()
+        .chain(number_in("/sys/fs/cgroup/memory.max", ""))
+        .min()
+        .unwrap_or(u64::MAX)
+}

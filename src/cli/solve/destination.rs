@@ -1,0 +1,77 @@
+//! Where results go: stdout, or a file that gets its name only when it is complete.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+use tokio::runtime::Runtime;
+
+use crate::cli::signals::Signals;
+
+pub(super) enum Destination {
+    Stdout,
+    /// A device or a pipe, which must not be replaced.
+    Special(File),
+    File {
+        draft: NamedTempFile,
+        name: PathBuf,
+    },
+}
+
+impl Destination {
+    pub(super) fn open(path: Option<&Path>, runtime: &Runtime) -> Result<Self, String> {
+        match path.filter(|path| path.as_os_str() != "-") {
+            None => Ok(Self::Stdout),
+            Some(path) => {
+                Self::open_path(path, runtime).map_err(|error| cannot_write(path, &error))
+            }
+        }
+    }
+
+    fn open_path(path: &Path, runtime: &Runtime) -> io::Result<Self> {
+        let existing = std::fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return File::options().write(true).open(path).map(Self::Special);
+        }
+        // Through a link, the file that it points to is the one to replace.
+        let name = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let mut signals = runtime.block_on(async { Signals::new() })?;
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".stonegame-").suffix(".partial");
+        let draft =
+            builder.make_in(name.parent().unwrap_or(&name), |draft| File::create_new(draft))?;
+        if let Some(existing) = existing {
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
+        let draft_path = draft.path().to_owned();
+        runtime.spawn(async move {
+            let signal = signals.next().await;
+            let _ = std::fs::remove_file(draft_path);
+            std::process::exit(128 + signal);
+        });
+        Ok(Self::File { draft, name })
+    }
+
+    pub(super) fn is_terminal(&self) -> bool {
+        matches!(self, Self::Stdout) && io::stdout().is_terminal()
+    }
+
+    /// Takes whole lines, so stdout's line buffer never holds any back.
+    pub(super) fn write(&mut self, lines: &[u8]) -> io::Result<()> {
+        match self {
+            Self::Stdout => io::stdout().write_all(lines),
+            Self::Special(file) => file.write_all(lines),
+            Self::File { draft, .. } => draft.as_file_mut().write_all(lines),
+        }
+    }
+
+    pub(super) fn finish(self) -> Result<(), String> {
+        let Self::File { draft, name } = self else { return Ok(()) };
+        draft.persist(&name).map(drop).map_err(|failure| cannot_write(&name, &failure.error))
+    }
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> String {
+    format!("cannot write {path:?}: {error}")
+}

@@ -1,0 +1,159 @@
+//! `stonegame solve`: one thread reads blocks of games, others solve and render them, and this one
+//! writes them in order.
+
+mod backend;
+mod destination;
+mod feed;
+mod render;
+
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use tokio::runtime::Runtime;
+
+use super::game::{GameArgs, Row, VariantParser, row};
+use super::input::InputFormat;
+use crate::games::{Include, Variant};
+use backend::{Backend, ServerArgs, Solving};
+use destination::Destination;
+use render::{OutputFormat, Renderer};
+
+const SOME_ROWS_FAILED: u8 = 1;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Files of rows; - is stdin [default: stdin]
+    #[arg(value_name = "FILE", conflicts_with = "values")]
+    files: Vec<PathBuf>,
+    /// The game, by name, title or LeetCode number; a record's own wins
+    #[arg(long, value_parser = VariantParser)]
+    variant: Option<Variant>,
+    /// Solve this one row, such as 1,2,3,7
+    #[arg(long, value_name = "ROW", value_parser = row, allow_hyphen_values = true, requires = "variant")]
+    values: Option<Row>,
+    #[command(flatten)]
+    game: GameArgs,
+    /// Add a line of perfect play
+    #[arg(long, visible_alias = "line")]
+    include_line: bool,
+    /// Add every legal move with its margin and loss
+    #[arg(long, visible_alias = "moves")]
+    include_moves: bool,
+    /// Add what each played move gave away
+    #[arg(long, visible_alias = "losses")]
+    include_losses: bool,
+    /// The format of the input [default: detected]
+    #[arg(long, value_name = "FORMAT")]
+    input_format: Option<InputFormat>,
+    /// The format of the results [default: table on a terminal, else jsonl]
+    #[arg(long, value_name = "FORMAT")]
+    output_format: Option<OutputFormat>,
+    /// Write to this file, which appears only once it is complete
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// How many threads solve at once in this process [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    #[command(flatten)]
+    server: ServerArgs,
+}
+
+impl Args {
+    fn include(&self) -> Include {
+        Include { line: self.include_line, moves: self.include_moves, losses: self.include_losses }
+    }
+}
+
+pub(super) fn run(mut args: Args) -> Result<ExitCode, String> {
+    let started = Instant::now();
+    if args.files.is_empty() {
+        args.files.push("-".into());
+    }
+    let input_bytes = feed::total_size(&args.files)?;
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
+    let runtime = runtime.map_err(|error| format!("cannot start threads: {error}"))?;
+    let mut destination = Destination::open(args.output.as_deref(), &runtime)?;
+    let on_terminal = destination.is_terminal();
+    let format = args.output_format.unwrap_or(if on_terminal {
+        OutputFormat::Table
+    } else {
+        OutputFormat::Jsonl
+    });
+    let renderer = Arc::new(Renderer::new(format, &args));
+    let backend = Backend::new(&args, &runtime, renderer.clone())?;
+
+    // A bar would tear results that go to the same terminal.
+    let is_bulk = args.values.is_none();
+    let progress =
+        if is_bulk && !on_terminal { progress_bar(input_bytes) } else { ProgressBar::hidden() };
+    let (sender, blocks) = mpsc::sync_channel(backend.blocks_in_flight());
+    let bar = progress.clone();
+    // Not joined unless it ends by itself: it may be blocked on a terminal or a pipe.
+    let reader = std::thread::spawn(move || feed::read_all(args, backend, sender, &bar));
+    let written = write_all(blocks, renderer.header(), &mut destination, &runtime, &progress);
+    progress.finish_and_clear();
+    runtime.shutdown_background();
+    let (games, failed) = match written {
+        Ok(counts) => counts,
+        Err(Stop::Write(error)) => return super::write_failed(error),
+        Err(Stop::Solve(message)) => return Err(message),
+    };
+    reader.join().map_err(|_| "the reader failed unexpectedly")??;
+    destination.finish()?;
+
+    if is_bulk && (failed > 0 || io::stderr().is_terminal()) {
+        let (solved, seconds) = (HumanCount(games - failed), started.elapsed().as_secs_f64());
+        let _ = writeln!(
+            io::stderr(),
+            "{solved} solved, {} failed, in {seconds:.2} s",
+            HumanCount(failed)
+        );
+    }
+    Ok(if failed > 0 { SOME_ROWS_FAILED.into() } else { ExitCode::SUCCESS })
+}
+
+enum Stop {
+    Solve(String),
+    Write(io::Error),
+}
+
+/// Returns how many games there were, and how many failed.
+fn write_all(
+    blocks: mpsc::Receiver<Solving>,
+    mut header: Vec<u8>,
+    destination: &mut Destination,
+    runtime: &Runtime,
+    progress: &ProgressBar,
+) -> Result<(u64, u64), Stop> {
+    let (mut games, mut failed) = (0, 0);
+    for block in blocks {
+        let block = runtime.block_on(block).map_err(Stop::Solve)?;
+        destination.write(&std::mem::take(&mut header)).map_err(Stop::Write)?;
+        destination.write(&block.text).map_err(Stop::Write)?;
+        (games, failed) = (games + block.games, failed + block.failed);
+        progress.set_message(format!("{} games", HumanCount(games)));
+    }
+    destination.write(&header).map_err(Stop::Write)?;
+    Ok((games, failed))
+}
+
+/// indicatif draws only on a terminal.
+fn progress_bar(input_bytes: Option<u64>) -> ProgressBar {
+    let (bar, template) = match input_bytes {
+        Some(bytes) => (ProgressBar::new(bytes), "{wide_bar} {percent:>3}%  {msg}, {eta} left"),
+        None => (ProgressBar::no_length(), "{spinner} {msg} in {elapsed}"),
+    };
+    bar.set_style(
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
+    );
+    bar.set_message("0 games");
+    if input_bytes.is_some() || !io::stdin().is_terminal() {
+        bar.enable_steady_tick(Duration::from_millis(200));
+    }
+    bar
+}
