@@ -1,0 +1,82 @@
+//! `stonegame solve` from file to file, beside a Python script. Needs `python3`, and 4 GB of disk.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, BufWriter, Write};
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use crate::common::{median, memory_mib, selected};
+use crate::support::BINARY;
+
+const RIVAL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/rival.py");
+
+/// Seconds, and the peak MiB as last seen.
+fn measure(command: &mut Command) -> (f64, f64) {
+    let (start, mut child, mut peak) = (Instant::now(), command.spawn().unwrap(), 0.0);
+    while child.try_wait().unwrap().is_none() {
+        peak = memory_mib(child.id(), "VmHWM").unwrap_or(peak);
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    assert!(child.wait().unwrap().success(), "{command:?}");
+    (start.elapsed().as_secs_f64(), peak)
+}
+
+fn solve(variant: &str, input: &Path, output: &Path) -> (f64, f64) {
+    measure(
+        Command::new(BINARY)
+            .args(["solve", "--variant", variant])
+            .arg(input)
+            .arg("--output")
+            .arg(output),
+    )
+}
+
+fn write_rows(path: &Path, rows: usize, mut row: impl FnMut(&mut fastrand::Rng) -> Vec<i64>) {
+    let (mut file, mut rng) =
+        (BufWriter::new(File::create(path).unwrap()), fastrand::Rng::with_seed(1));
+    for id in 0..rows {
+        write!(file, r#"{{"id":"{id}","values":"#).unwrap();
+        serde_json::to_writer(&mut file, &row(&mut rng)).unwrap();
+        writeln!(file, "}}").unwrap();
+    }
+    file.into_inner().unwrap().sync_all().unwrap();
+}
+
+pub fn run() {
+    let folder = tempfile::tempdir().unwrap();
+    let [input, ours, theirs] = ["input", "ours", "theirs"].map(|name| folder.path().join(name));
+    let short_row =
+        |rng: &mut fastrand::Rng| (0..rng.usize(5..=100)).map(|_| rng.i64(1..=10_000)).collect();
+    if selected("files python") {
+        write_rows(&input, 1_000_000, short_row);
+        let round = |_| {
+            let (python, _) = measure(Command::new("python3").arg(RIVAL).arg(&input).arg(&theirs));
+            let (seconds, peak) = solve("stone-game-iii", &input, &ours);
+            [seconds, peak, python, python / seconds]
+        };
+        let rounds: Vec<_> = (0..3).map(round).collect();
+        let lines = |path| BufReader::new(File::open(path).unwrap()).lines().map(Result::unwrap);
+        assert!(lines(&ours).eq(lines(&theirs)), "the outputs differ");
+        let [seconds, peak, python, ratio] =
+            std::array::from_fn(|column| median(rounds.iter().map(|round| round[column])));
+        println!(
+            "\nA million rows: {seconds:.2} s, peak {peak:.0} MiB; Python {python:.1} s; {ratio:.0} times"
+        );
+    }
+    if selected("files ten million") {
+        write_rows(&input, 10_000_000, short_row);
+        let (seconds, peak) = solve("stone-game-iii", &input, &ours);
+        println!("Ten million rows: {seconds:.1} s, peak {peak:.0} MiB");
+    }
+    // A rising row is the worst case for memory, since none of its stones fuse.
+    for (shape, noise, rise) in [("random", 1_000_000, 0), ("rising", 1, 1)] {
+        if selected(&format!("files one {shape} row")) {
+            write_rows(&input, 1, |rng| {
+                (0..100_000_000).map(|i| 1_000_000_000 + rng.i64(0..noise) + rise * i).collect()
+            });
+            let (seconds, peak) = solve("predict-the-winner", &input, &ours);
+            println!("One {shape} row of 100 million: {seconds:.1} s, peak {peak:.0} MiB");
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! The release binary as a whole, driven from this process. Linux only: it reads `/proc`.
+//!
+//! `cargo bench --bench system [-- NAME]`, where NAME is a part of a case's name, or `transport`,
+//! `sharing` or `files`. `-- soak [SECONDS]` runs the soak, which is not run otherwise.
+#![allow(unreachable_pub, reason = "nothing in a benchmark is reachable")]
+
+#[path = "../common/mod.rs"]
+mod common;
+mod files;
+mod floor;
+mod sharing;
+mod soak;
+#[path = "../../tests/it/support/mod.rs"]
+mod support;
+mod transport;
+
+fn main() {
+    let args: Vec<String> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
+    // One thread, as the server has for its sockets on two cores, and the floor likewise.
+    let threads = std::thread::available_parallelism().unwrap().get().div_ceil(2);
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(threads)
+        .enable_all()
+        .build()
+        .unwrap();
+    let work = runtime.spawn(async move {
+        match args.first().map(String::as_str) {
+            Some("floor") => floor::serve().await,
+            Some("soak") => {
+                soak::run(args.get(1).map_or(600, |seconds| seconds.parse().unwrap())).await
+            }
+            _ => {
+                transport::run().await;
+                sharing::run().await;
+                files::run();
+            }
+        }
+    });
+    runtime.block_on(work).unwrap();
+}

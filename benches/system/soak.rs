@@ -1,0 +1,165 @@
+//! Every kind of call and of misbehaviour at once, for a bounded time, with every answer checked.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+use tokio::time::{sleep, timeout};
+use tonic::codec::CompressionEncoding::Gzip;
+use tonic::{Code, Request, Status};
+
+use crate::common::memory_mib;
+use crate::support::*;
+
+const CLIENTS: u64 = 8;
+
+struct Soak {
+    server: Server,
+    /// Games with the library's answers; those of one variant lie together.
+    games: Vec<(pb::SolveRequest, (i64, i64))>,
+    right: AtomicU64,
+    wrong: AtomicU64,
+    lost: AtomicU64,
+    calls: AtomicU64,
+}
+
+const GAMES_PER_VARIANT: usize = 4000;
+
+pub async fn run(seconds: u64) {
+    let rng = &mut Rng::with_seed(1);
+    let make = |index: usize| {
+        let len = if index % 1000 == 999 { rng.usize(..4000) } else { rng.usize(..100) };
+        let (variant, values) = ((index / GAMES_PER_VARIANT + 1) as i32, random_row(rng, len));
+        let scores = scores_of(variant, &values);
+        (
+            pb::SolveRequest {
+                variant,
+                values,
+                id: index.to_string(),
+                include_line: index.is_multiple_of(20),
+                ..Default::default()
+            },
+            scores,
+        )
+    };
+    let soak = Arc::new(Soak {
+        server: Server::start("--memory-limit 256MiB --stall-timeout 3s"),
+        games: (0..6 * GAMES_PER_VARIANT).map(make).collect(),
+        right: 0.into(),
+        wrong: 0.into(),
+        lost: 0.into(),
+        calls: 0.into(),
+    });
+    let memory = |key| memory_mib(soak.server.pid(), key).unwrap();
+    let (at_start, end) = (memory("VmRSS"), Instant::now() + Duration::from_secs(seconds));
+    let clients: tokio::task::JoinSet<_> =
+        (0..CLIENTS).map(|seed| soak.clone().client(seed, end)).collect();
+    sleep(Duration::from_secs(seconds) / 10).await;
+    let when_warm = memory("VmRSS");
+    clients.join_all().await;
+    soak.server.until_idle().await;
+    let [right, wrong, lost, calls] =
+        [&soak.right, &soak.wrong, &soak.lost, &soak.calls].map(|count| count.load(Relaxed));
+    println!("{seconds} s, {calls} calls, {right} games right, {wrong} wrong, {lost} lost");
+    let (at_end, peak) = (memory("VmRSS"), memory("VmHWM"));
+    println!(
+        "RSS {at_start:.0} MiB at the start, {when_warm:.0} a tenth in, {at_end:.0} at the end, peak {peak:.0}"
+    );
+    assert!(right > 0 && wrong == 0 && lost == 0);
+}
+
+impl Soak {
+    async fn client(self: Arc<Self>, seed: u64, end: Instant) {
+        let (rng, mut stub) = (&mut Rng::with_seed(seed), self.server.stub().await);
+        while Instant::now() < end {
+            self.calls.fetch_add(1, Relaxed);
+            let moment = Duration::from_micros(rng.u64(..50_000));
+            let games: Vec<usize> =
+                (0..rng.usize(..6000)).map(|_| rng.usize(..self.games.len())).collect();
+            match rng.u8(..100) {
+                0..30 => self.stream(stub.clone(), &games, None).await,
+                30..34 => {
+                    self.stream(
+                        stub.clone().send_compressed(Gzip).accept_compressed(Gzip),
+                        &games[..games.len() / 20],
+                        None,
+                    )
+                    .await
+                }
+                34..44 => self.stream(stub.clone(), &games, Some(moment)).await,
+                44..56 => drop(timeout(moment, self.stream(stub.clone(), &games, None)).await),
+                56..76 => self.batch(stub.clone(), rng).await,
+                76..86 => drop(timeout(moment, self.batch(stub.clone(), rng)).await),
+                86..92 => drop(timeout(moment, solve_all(&mut stub, vec![heavy(12_000); 3])).await),
+                92..98 => stub = self.server.stub().await,
+                kind => {
+                    // Half a message, or many and no reading; then gone, or ended as stalled.
+                    let mut call = RawConnection::new(&self.server).await.call("Solve").await;
+                    let half = framed(&heavy(400_000)).slice(..500_000);
+                    call.send(if kind == 98 {
+                        half
+                    } else {
+                        framed(&classic()).repeat(100_000).into()
+                    });
+                    sleep(80 * moment).await;
+                    call.requests.send_reset(h2::Reason::CANCEL);
+                }
+            }
+        }
+    }
+
+    fn check(&self, game: usize, scores: (i64, i64)) {
+        (if self.games[game].1 == scores { &self.right } else { &self.wrong })
+            .fetch_add(1, Relaxed);
+    }
+
+    fn lose(&self, games: usize, status: Option<Status>) {
+        eprintln!("lost {games} games: {status:?}");
+        self.lost.fetch_add(games.max(1) as u64, Relaxed);
+    }
+
+    async fn stream(&self, mut stub: Stub, games: &[usize], deadline: Option<Duration>) {
+        let requests: Vec<_> = games.iter().map(|&game| self.games[game].0.clone()).collect();
+        let (mut request, mut answered) = (Request::new(tokio_stream::iter(requests)), 0);
+        deadline.inspect(|&deadline| request.set_timeout(deadline));
+        let outcome: Result<(), Status> = async {
+            let mut responses = stub.solve(request).await?.into_inner();
+            while let Some(response) = responses.message().await? {
+                assert_eq!(response.id, games[answered].to_string());
+                self.check(games[answered], response.scores());
+                answered += 1;
+            }
+            Ok(())
+        }
+        .await;
+        match outcome {
+            Ok(()) if answered == games.len() => {}
+            Err(status)
+                if deadline.is_some()
+                    && matches!(status.code(), Code::DeadlineExceeded | Code::Cancelled) => {}
+            outcome => self.lose(games.len() - answered, outcome.err()),
+        }
+    }
+
+    async fn batch(&self, mut stub: Stub, rng: &mut Rng) {
+        let first = rng.usize(..6) * GAMES_PER_VARIANT;
+        let games: Vec<usize> =
+            (0..rng.usize(..20_000)).map(|_| first + rng.usize(..GAMES_PER_VARIANT)).collect();
+        let rows: Vec<_> = games.iter().map(|&game| self.games[game].0.values.clone()).collect();
+        let request = batch(self.games[first].0.variant(), &rows);
+        let request = rng
+            .choice([2, 4, 8, 0])
+            .filter(|&size| size > 0)
+            .map_or(request.clone(), |size| as_raw(request, size));
+        match solve_batch(&mut stub, request).await {
+            Ok(whole) if whole.verdicts.len() == games.len() => {
+                games
+                    .iter()
+                    .zip(whole.scores())
+                    .for_each(|(&game, scores)| self.check(game, scores));
+            }
+            outcome => self.lose(games.len(), outcome.err()),
+        }
+    }
+}

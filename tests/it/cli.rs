@@ -1,0 +1,72 @@
+//! Single games on the command line.
+
+use crate::support::*;
+
+#[test]
+fn one_row_may_start_with_a_minus_sign() {
+    let ran = run(
+        "solve --variant stone-game-iii --values -1,2,3,7 --players Alice,Bob --include-line",
+        "",
+    );
+    let wanted = r#"{"id":"1","variant":"stone-game-iii","verdict":"second_wins","first_score":4,"second_score":7,"margin":-3,"answer":"Bob","line":[3,1]}"#;
+    assert_eq!(ran, Ran { code: 0, stdout: format!("{wanted}\n"), stderr: String::new() });
+}
+
+#[test]
+fn bad_arguments_name_their_cause() {
+    for (args, cause) in [
+        ("solve --variant chess --values 1", "predict-the-winner"),
+        ("solve --variant 1406 --values 1,2.5", "2.5"),
+        ("solve --variant 1406 --values 1 --players Solo", "two different names"),
+        ("solve --variant 1406 no-such-file", "no-such-file"),
+        ("explain --variant 1406 --values 1,2 --played 3", "the legal moves are 1 to 2"),
+    ] {
+        let ran = run(args, "");
+        assert_eq!((ran.code, &ran.stdout[..]), (2, ""), "{args}");
+        assert_mentions(&ran.stderr, &[cause]);
+    }
+}
+
+#[test]
+fn the_readme_shows_real_output() {
+    let args = "explain --variant predict-the-winner --values 1,5,233,7 --played 3,2";
+    let ran = run(args, "");
+    assert_mentions(
+        &ran.stdout,
+        &["gives away 444; better: take stone 0", "Bimal wins, 234 to 12"],
+    );
+    assert_mentions(
+        include_str!("../../README.md"),
+        &[&format!("stonegame {args}\n{}```", ran.stdout)],
+    );
+}
+
+#[test]
+fn every_game_is_listed_and_explained_briefly_at_any_length() {
+    let (listed, completions) = (run("variants", "").stdout, run("completions bash", "").stdout);
+    for variant in stonegame::Variant::ALL {
+        assert!(
+            listed.contains(variant.name()) && completions.contains(variant.name()),
+            "{variant}"
+        );
+        for len in [0, 1, 900] {
+            let row = random_row(&mut fastrand::Rng::with_seed(1), len);
+            let ran = run(
+                &format!(
+                    "explain --variant {variant} --values {}",
+                    format!("{row:?}").replace(' ', "")
+                ),
+                "",
+            );
+            assert_mentions(
+                &ran.stdout,
+                &[&format!("Margin: {}.", stonegame::solve(*variant, &row).unwrap().margin())],
+            );
+            assert!(
+                ran.stdout.lines().count() < 70 && !ran.stdout.contains('\x1b'),
+                "{}",
+                ran.stdout
+            );
+        }
+    }
+}

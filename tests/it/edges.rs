@@ -1,0 +1,109 @@
+//! Known answers, through the library and through the server.
+
+use serde_json::{Value, json};
+use stonegame::{ErrorKind, Query, Rules, Variant};
+
+use crate::support::*;
+
+fn cases() -> impl Iterator<Item = (Variant, Vec<i64>, Value)> {
+    include_str!("../edges.jsonl").lines().map(|line| {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let values = serde_json::from_value(case["values"].clone()).unwrap();
+        (case["variant"].as_str().unwrap().parse().unwrap(), values, case)
+    })
+}
+
+fn assert_expected(given: &Value, case: &Value) {
+    for (key, wanted) in case["expect"].as_object().unwrap() {
+        assert_eq!(&given[key], wanted, "{key} of {case}");
+    }
+}
+
+#[test]
+fn through_the_library() {
+    for (variant, values, case) in cases() {
+        let alone = stonegame::solve(variant, &values);
+        let given = match &alone {
+            Ok(scores) => json!({"first_score": scores.first(), "second_score": scores.second(),
+                "margin": scores.margin(), "answer": variant.answer(*scores)}),
+            Err(error) => json!({"error": format!("{:?}", error.kind()).to_lowercase()}),
+        };
+        assert_expected(&given, &case);
+        let lengths = [values.len() as u32; 20];
+        let batch = stonegame::solve_batch(variant, Rules::default(), &values.repeat(20), &lengths)
+            .unwrap();
+        assert_eq!(batch.iter().collect::<Vec<_>>(), [alone.as_ref().copied(); 20], "{case}");
+    }
+}
+
+#[tokio::test]
+async fn through_the_server() {
+    let server = Server::start("");
+    let request = |(variant, values, _): (Variant, _, _)| {
+        let name = format!("VARIANT_{}", variant.name().to_uppercase().replace('-', "_"));
+        pb::SolveRequest { values, ..game(pb::Variant::from_str_name(&name).unwrap(), &[]) }
+    };
+    let responses =
+        solve_all(&mut server.stub().await, cases().map(request).collect()).await.unwrap();
+    assert_eq!(responses.len(), cases().count());
+    for (response, (_, _, case)) in responses.into_iter().zip(cases()) {
+        let given = match response.outcome.unwrap() {
+            pb::solve_response::Outcome::Solution(s) => json!({"first_score": s.first_score,
+                "second_score": s.second_score, "margin": s.margin, "answer": s.answer}),
+            pb::solve_response::Outcome::Error(error) => {
+                json!({"error": format!("{:?}", error.code()).to_lowercase()})
+            }
+        };
+        assert_expected(&given, &case);
+    }
+}
+
+#[test]
+fn the_value_of_each_move() {
+    let moves = |variant, values| {
+        let moves = Query::new(variant, values).include_moves().solve().unwrap().moves;
+        moves.iter().map(|open| (open.choice, open.margin, open.loss)).collect::<Vec<_>>()
+    };
+    assert_eq!(moves(Variant::PredictTheWinner, &[1, 5, 233, 7]), [(0, 222, 0), (3, -222, 444)]);
+    assert_eq!(moves(Variant::StoneGameIii, &[1, 2, 3, 7]), [(3, -1, 0), (2, -7, 6), (1, -11, 10)]);
+}
+
+#[test]
+fn ties_go_to_the_smallest_move_and_to_the_front() {
+    let line = |variant| Query::new(variant, &[0; 4]).include_line().solve().unwrap().line;
+    assert_eq!(line(Variant::StoneGameIii), [1, 1, 1, 1]);
+    assert_eq!(line(Variant::StoneGameViii), [2, 2, 2]);
+    assert_eq!(line(Variant::PredictTheWinner), [0, 1, 2, 3]);
+}
+
+#[test]
+fn a_million_stones_are_played_out_and_graded() {
+    let row = random_row(&mut fastrand::Rng::with_seed(1), 1_000_000);
+    let everything = Rules::default().max_take(u32::MAX);
+    for query in [
+        Query::new(Variant::PredictTheWinner, &row),
+        Query::new(Variant::StoneGameVii, &row),
+        Query::new(Variant::StoneGameViii, &row),
+        Query::new(Variant::StoneGameIii, &row).rules(everything),
+    ] {
+        let best = query.include_line().solve().unwrap();
+        let replayed = query.played(&best.line).include_losses().include_moves().solve().unwrap();
+        assert_eq!(replayed.scores, query.solve().unwrap().scores);
+        assert!(replayed.moves.is_empty() && replayed.losses == vec![0; best.line.len()]);
+    }
+}
+
+#[test]
+fn refusals_name_their_cause() {
+    let error = |query: Query| query.solve().map(drop).unwrap_err();
+    let illegal = error(Query::new(Variant::PredictTheWinner, &[1, 5, 233, 7]).played(&[3, 1]));
+    assert_eq!(illegal.to_string(), "played[1] = 1 is illegal: the legal moves are 0 and 2");
+    let foreign = error(Query::new(Variant::CoinGame, &[1]).rules(Rules::default().max_take(2)));
+    assert_eq!(foreign.kind(), ErrorKind::InvalidRules);
+    let scored_often =
+        error(Query::new(Variant::StoneGameVii, &[0, 0, 0, 0, i64::MAX, 0, 0, 0, 0]));
+    assert_eq!(scored_often.kind(), ErrorKind::Overflow);
+    let misshapen = stonegame::solve_batch(Variant::CoinGame, Rules::default(), &[1i8; 3], &[1, 1])
+        .unwrap_err();
+    assert_eq!(misshapen.to_string(), "the lengths add up to 2, but there are 3 values");
+}

@@ -1,0 +1,283 @@
+//! The three calls, the standard services, and gRPC's interop behaviours.
+
+use pb::{ErrorCode, SolveRequest, SolveResponse, Variant};
+use prost::Message;
+use tonic::Code;
+use tonic::codec::CompressionEncoding::Gzip;
+
+use crate::support::*;
+
+#[tokio::test]
+async fn empty_stream_and_ping_pong() {
+    let server = Server::start("");
+    let mut stub = server.stub().await;
+    assert_eq!(solve_all(&mut stub, vec![]).await.unwrap(), []);
+    let (sender, mut responses) = open(&mut stub).await.unwrap();
+    for request in
+        [classic(), heavy(2000), game(Variant::PredictTheWinner, &[7; 50_001]), classic()]
+    {
+        let wanted = scores_of(request.variant, &request.values);
+        sender.send(request).unwrap();
+        assert_eq!(responses.message().await.unwrap().unwrap().scores(), wanted);
+    }
+    drop(sender);
+    assert_eq!(responses.message().await.unwrap(), None);
+}
+
+#[tokio::test]
+async fn a_long_mixed_stream_is_answered_in_order() {
+    let (server, rng) = (Server::start("--threads 3"), &mut fastrand::Rng::with_seed(1));
+    let request = |index: usize| {
+        let len = if index.is_multiple_of(500) { rng.usize(..1200) } else { rng.usize(..30) };
+        SolveRequest {
+            variant: rng.i32(1..=6),
+            values: random_row(rng, len),
+            id: index.to_string(),
+            ..Default::default()
+        }
+    };
+    let requests: Vec<_> = (0..30_000).map(request).collect();
+    let responses = solve_all(&mut server.stub().await, requests.clone()).await.unwrap();
+    assert_eq!(responses.len(), requests.len());
+    for (request, response) in requests.iter().zip(responses) {
+        assert_eq!(
+            (&response.id, response.scores()),
+            (&request.id, scores_of(request.variant, &request.values))
+        );
+    }
+    assert_eq!(server.metric("games_total"), 30_000);
+    assert!(server.metric("batch_games_count") < 10_000, "waiting messages were not gathered");
+    server.until_logged("games=30000").await;
+    assert_eq!(server.log().lines().count(), 1);
+}
+
+#[tokio::test]
+async fn a_bad_game_gets_its_own_error() {
+    let server = Server::start("");
+    let rules = Some(pb::Rules { max_take: 0, initial_m: 2 });
+    let bad = [
+        (SolveRequest { variant: 0, ..classic() }, ErrorCode::UnknownVariant, "stone-game-iii"),
+        (SolveRequest { variant: 99, ..classic() }, ErrorCode::UnknownVariant, "99"),
+        (SolveRequest { rules, ..classic() }, ErrorCode::InvalidRules, "initial_m"),
+        (game(Variant::CoinGame, &[i64::MIN]), ErrorCode::Overflow, "2^63"),
+        (SolveRequest { played: vec![1, 4], ..classic() }, ErrorCode::IllegalMove, "played[1]"),
+        (SolveRequest { id: "x".repeat(1025), ..classic() }, ErrorCode::TooLarge, "1024"),
+        (heavy(1_000_000), ErrorCode::TooLarge, "--memory-limit 1.0 GiB"),
+    ];
+    let requests = bad.iter().flat_map(|(request, ..)| [request.clone(), classic()]).collect();
+    let responses = solve_all(&mut server.stub().await, requests).await.unwrap();
+    assert_eq!(responses.len(), 2 * bad.len());
+    for (pair, (_, code, cause)) in responses.chunks(2).zip(bad) {
+        assert_eq!((pair[0].error().code(), &pair[1].solution().answer[..]), (code, "Bimal"));
+        assert_mentions(&pair[0].error().message, &[cause]);
+    }
+    assert_eq!(server.metric(r#"games_total{variant="coin-game",outcome="overflow""#), 1);
+}
+
+#[tokio::test]
+async fn analysis_and_rules_reach_the_solver() {
+    let server = Server::start("");
+    let graded = SolveRequest {
+        played: vec![3, 2],
+        include_line: true,
+        include_moves: true,
+        include_losses: true,
+        ..game(Variant::PredictTheWinner, &[1, 5, 233, 7])
+    };
+    let rules = Some(pb::Rules { max_take: u32::MAX, initial_m: 0 });
+    let mut stub = server.stub().await;
+    let responses =
+        solve_all(&mut stub, vec![graded, SolveRequest { rules, ..classic() }]).await.unwrap();
+    let solution = responses[0].solution();
+    assert_eq!((&solution.losses[..], &solution.line[..]), (&[444, 0][..], &[1, 0][..]));
+    assert_eq!(solution.moves[1], pb::MoveValue { r#move: 0, margin: -230, loss: 8 });
+    assert_eq!(responses[1].scores(), (13, 0));
+    let request =
+        pb::SolveBatchRequest { rules, ..batch(Variant::StoneGameIii, &[classic().values]) };
+    assert_eq!(solve_batch(&mut stub, request).await.unwrap().scores(), [(13, 0)]);
+}
+
+#[tokio::test]
+async fn batches_in_every_encoding() {
+    let (server, rng) = (Server::start(""), &mut fastrand::Rng::with_seed(2));
+    let mut stub = server.stub().await;
+    for (variant, count) in [(1, 30_000), (2, 3000), (3, 0), (4, 5), (5, 100), (6, 100)] {
+        let rows: Vec<Vec<i64>> =
+            (0..count).map(|_| (0..rng.usize(..60)).map(|_| rng.i8(..).into()).collect()).collect();
+        let wanted: Vec<_> = rows.iter().map(|row| scores_of(variant, row)).collect();
+        let packed = batch(variant.try_into().unwrap(), &rows);
+        for request in
+            [1, 2, 4, 8].map(|size| as_raw(packed.clone(), size)).into_iter().chain([packed])
+        {
+            assert_eq!(
+                solve_batch(&mut stub, request).await.unwrap().scores(),
+                wanted,
+                "variant {variant}"
+            );
+        }
+    }
+    server.until_idle().await;
+}
+
+#[tokio::test]
+async fn failed_rows_keep_their_places_and_parts_fit_a_default_client() {
+    let server = Server::start("");
+    let mut rows = vec![vec![i64::MIN]; 60_000];
+    (rows[1], rows[30_000], rows[30_001]) = (vec![2, 7, 9, 4, 4], vec![1; 1_000_000], vec![]);
+    let whole =
+        solve_batch(&mut server.stub().await, batch(Variant::StoneGameIi, &rows)).await.unwrap();
+    let failed: Vec<u32> = (0..60_000).filter(|row| ![1, 30_001].contains(row)).collect();
+    assert_eq!(whole.errors.iter().map(|error| error.index).collect::<Vec<_>>(), failed);
+    assert_eq!(whole.errors[29_999].error.as_ref().unwrap().code(), ErrorCode::TooLarge);
+    assert_eq!(
+        (&whole.verdicts[..3], whole.verdicts[30_001], whole.scores()[1]),
+        (&[0, 2, 0][..], 3, (10, 16))
+    );
+}
+
+#[tokio::test]
+async fn a_misshapen_batch_is_refused_with_its_numbers() {
+    let server = Server::start("");
+    let good = batch(Variant::StoneGameIii, &[vec![1, 2, 3]]);
+    let raw = |r#type, bytes| pb::SolveBatchRequest {
+        raw_values: Some(pb::RawValues { r#type, data: vec![0; bytes].into() }),
+        ..as_raw(good.clone(), 1)
+    };
+    let cases: [(_, &[&str]); 8] = [
+        (
+            pb::SolveBatchRequest { lengths: vec![u32::MAX, 4], ..good.clone() },
+            &["4294967299", "3 values"],
+        ),
+        (pb::SolveBatchRequest { values: vec![1, 2, 3], ..raw(1, 3) }, &["not both", "3 values"]),
+        (raw(3, 13), &["13 bytes", "4-byte"]),
+        (raw(0, 3), &["type is 0"]),
+        (raw(9, 3), &["type is 9"]),
+        (pb::SolveBatchRequest { variant: 0, ..good.clone() }, &["no variant"]),
+        (pb::SolveBatchRequest { variant: 42, ..good.clone() }, &["42"]),
+        (
+            pb::SolveBatchRequest {
+                rules: Some(pb::Rules { max_take: 0, initial_m: 1 }),
+                ..good.clone()
+            },
+            &["initial_m"],
+        ),
+    ];
+    for (request, mentions) in cases {
+        let status = solve_batch(&mut server.stub().await, request).await.unwrap_err();
+        assert_eq!(status.code(), Code::InvalidArgument);
+        assert_mentions(status.message(), mentions);
+    }
+}
+
+#[tokio::test]
+async fn describe_reports_the_true_limits() {
+    let server = Server::start("--threads 3 --memory-limit 32MiB");
+    let mut stub = server.stub().await;
+    let description = stub.describe(pb::DescribeRequest {}).await.unwrap().into_inner();
+    assert_eq!((description.threads, description.max_message_bytes), (3, 3 << 20));
+    assert_eq!(description.variants.len(), stonegame::Variant::ALL.len());
+    for info in description.variants {
+        assert_eq!(library_variant(info.variant).name(), info.name);
+        let row = |extra| game(info.variant(), &vec![1; info.max_length as usize + extra]);
+        let responses = solve_all(&mut stub, vec![row(0), row(1)]).await.unwrap();
+        assert_eq!(responses[0].scores(), scores_of(info.variant, &row(0).values));
+        assert_eq!(responses[1].error().code(), ErrorCode::TooLarge);
+    }
+}
+
+#[tokio::test]
+async fn gzip_both_ways_within_the_message_limit() {
+    let server = Server::start("--max-message-size 200KiB");
+    let mut stub = server.stub().await.send_compressed(Gzip).accept_compressed(Gzip);
+    let lined =
+        |len| SolveRequest { include_line: true, ..game(Variant::StoneGameIii, &vec![0; len]) };
+    let response =
+        stub.solve(tokio_stream::iter([lined(4), lined(5000), lined(100_000)])).await.unwrap();
+    assert_eq!(response.metadata().get("grpc-encoding").unwrap(), "gzip");
+    let responses = collect(response.into_inner()).await.unwrap();
+    assert_eq!(
+        responses.iter().map(|r| r.solution().line.len()).collect::<Vec<_>>(),
+        [4, 5000, 100_000]
+    );
+    let rows = vec![classic().values; 20_000];
+    assert_eq!(
+        solve_batch(&mut stub, batch(Variant::StoneGameIii, &rows)).await.unwrap().scores(),
+        [(6, 7); 20_000]
+    );
+    for mut stub in [stub, server.stub().await] {
+        let status = solve_all(&mut stub, vec![lined(300_000)]).await.unwrap_err();
+        assert_eq!(status.code(), Code::OutOfRange);
+        assert_mentions(status.message(), &["204800", "--max-message-size"]);
+    }
+    server.until_idle().await;
+}
+
+#[tokio::test]
+async fn games_before_a_broken_message_are_answered() {
+    let server = Server::start("");
+    let connection = RawConnection::new(&server).await;
+    let broken: [&[u8]; 4] =
+        [&[0, 0, 0, 0, 2, 0x12, 9], &[0, 0, 0, 0, 9, 8], &[1, 0, 0, 0, 0], &[0, 0, 1, 0, 0]];
+    for bytes in broken {
+        let mut call = connection.call("Solve").await;
+        call.send([&framed(&heavy(900))[..], &framed(&classic()), bytes].concat().into());
+        call.end();
+        let (responses, status) = call.read::<SolveResponse>().await;
+        assert_eq!((responses.len(), status.code()), (2, Code::Internal), "{bytes:?}");
+    }
+    server.until_idle().await;
+}
+
+#[tokio::test]
+async fn unimplemented_method() {
+    let server = Server::start("");
+    let mut call = RawConnection::new(&server).await.call("Nothing").await;
+    call.end();
+    assert_eq!(call.read::<()>().await.1.code(), Code::Unimplemented);
+}
+
+#[tokio::test]
+async fn both_reflection_versions_serve_comments() {
+    let server = Server::start("");
+    macro_rules! file_of {
+        ($version:ident, $symbol:literal) => {{
+            use tonic_reflection::pb::$version::{
+                server_reflection_client as client, server_reflection_request as request, *,
+            };
+            let message_request =
+                Some(request::MessageRequest::FileContainingSymbol($symbol.into()));
+            let requests = tokio_stream::iter([ServerReflectionRequest {
+                host: String::new(),
+                message_request,
+            }]);
+            let mut client = client::ServerReflectionClient::new(server.channel().await);
+            let responses =
+                collect(client.server_reflection_info(requests).await.unwrap().into_inner()).await;
+            String::from_utf8_lossy(&responses.unwrap()[0].encode_to_vec()).into_owned()
+        }};
+    }
+    assert_mentions(&file_of!(v1, "stonegame.v1.SolverService"), &["Answers each request"]);
+    assert_mentions(&file_of!(v1alpha, "stonegame.v1.SolverService"), &["Answers each request"]);
+    assert_mentions(&file_of!(v1, "grpc.health.v1.Health"), &["HealthCheckRequest"]);
+}
+
+#[tokio::test]
+async fn settings_come_from_the_environment_and_logs_can_be_json() {
+    let mut serve = command("serve");
+    serve.envs(
+        [("LISTEN", ":0"), ("METRICS_LISTEN", ":0"), ("LOG_FORMAT", "json")]
+            .map(|(name, value)| (format!("STONEGAME_{name}"), value)),
+    );
+    let server = Server::spawn(serve);
+    if std::net::TcpListener::bind("[::1]:0").is_ok() {
+        std::net::TcpStream::connect(server.address.replace("127.0.0.1", "[::1]")).unwrap();
+    }
+    solve_all(&mut server.stub().await, vec![classic()]).await.unwrap();
+    server.until_logged("call").await;
+    let line: serde_json::Value = serde_json::from_str(&server.log()).unwrap();
+    assert_eq!((&line["status"], &line["games"]), (&"Ok".into(), &1.into()));
+
+    let clash = run(&format!("serve --listen {}", server.address), "");
+    assert_eq!((clash.code, clash.stderr.lines().count()), (2, 1));
+    assert_mentions(&clash.stderr, &[&server.address, "in use"]);
+}

@@ -1,0 +1,117 @@
+//! The client library, and the command through a server.
+
+use std::io::Write;
+
+use stonegame::client::Client;
+use stonegame::{ErrorKind, Query, Rules, Variant};
+
+use crate::support::*;
+
+/// Every variant, with some analysis, bad rows and wide values among them.
+fn records(count: usize) -> String {
+    let rng = &mut fastrand::Rng::with_seed(1);
+    let record = |index: usize| {
+        let (variant, len) = (rng.choice(Variant::ALL).unwrap(), rng.usize(..30));
+        let mut values = random_row(rng, len);
+        values.extend(index.is_multiple_of(97).then(|| rng.i64(..) >> rng.u8(..40)));
+        let extra = match index % 50 {
+            0 => r#","played":[2],"include_line":true,"include_moves":true,"include_losses":true"#,
+            1 => r#","rules":{"initial_m":3}"#,
+            _ => "",
+        };
+        format!("{{\"variant\":\"{variant}\",\"values\":{values:?}{extra}}}\n")
+    };
+    (0..count).map(record).collect()
+}
+
+#[tokio::test]
+async fn a_server_gives_the_same_bytes() {
+    let (server, input) = (Server::start("--max-message-size 20KiB"), records(20_000));
+    for format in ["jsonl", "csv"] {
+        let local = run(&format!("solve --output-format {format}"), &input);
+        let remote = run(
+            &format!("solve --output-format {format} --server http://{}", server.address),
+            &input,
+        );
+        assert_eq!((local.code, remote.code), (1, 1));
+        assert!(
+            local.stdout.lines().count() >= 20_000 && local.stdout == remote.stdout,
+            "{}",
+            remote.stderr
+        );
+    }
+}
+
+#[tokio::test]
+async fn every_row_comes_once_across_a_restart() {
+    let (server, input) = (Server::start(""), records(40_000));
+    let address = server.address.clone();
+    let mut child = command(&format!("solve --server {address}")).spawn().unwrap();
+    let mut stdin = child.stdin.take().unwrap();
+    let output = std::thread::spawn(|| child.wait_with_output().unwrap());
+    let (before, after) = input.as_bytes().split_at(input.len() / 2);
+    stdin.write_all(before).unwrap();
+    eventually("some are answered", || server.metric("games_total") > 0).await;
+    drop(server);
+    let after = after.to_vec();
+    std::thread::spawn(move || stdin.write_all(&after).unwrap());
+
+    let restarted =
+        Server::spawn(command(&format!("serve --listen {address} --metrics-listen 127.0.0.1:0")));
+    let output = output.join().unwrap();
+    assert!(
+        output.stdout == run("solve", &input).stdout.as_bytes(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    assert!(restarted.metric("games_total") > 10_000);
+}
+
+#[tokio::test]
+async fn a_server_that_stays_down_fails_the_run() {
+    let server = Server::start("");
+    let mut child =
+        command(&format!("solve --variant 1406 --retry-for 300ms --server {}", server.address))
+            .spawn()
+            .unwrap();
+    writeln!(child.stdin.as_mut().unwrap(), "1 2 3").unwrap();
+    eventually("it is answered", || server.metric("games_total") == 1).await;
+    let address = server.address.clone();
+    drop(server);
+    let _ = writeln!(child.stdin.as_mut().unwrap(), "4 5 6");
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert_mentions(&String::from_utf8_lossy(&output.stderr), &[&address, "gave up after 300ms"]);
+}
+
+#[tokio::test]
+async fn the_client_splits_to_the_limit_and_refuses_only_what_cannot_fit() {
+    let server = Server::start("--max-message-size 4KiB");
+    let client = Client::builder(&server.address).connect().await.unwrap();
+    let edges = [127, 128, -128, -129, 32_767, 32_768, -32_769, 1 << 31, -(1 << 31) - 1, i64::MAX];
+    let mut rows: Vec<_> = edges.iter().flat_map(|&edge| vec![vec![edge, 1, 0]; 700]).collect();
+    rows[5] = vec![300; 3000];
+    let lengths: Vec<_> = rows.iter().map(|row| row.len() as u32).collect();
+    let remote = client
+        .solve_batch(Variant::CoinGame, Rules::default(), &rows.concat(), &lengths)
+        .await
+        .unwrap();
+    let queries: Vec<_> =
+        rows.iter().map(|row| Query::new(Variant::CoinGame, row).include_line()).collect();
+    let streamed = client.solve_all(&queries).await.unwrap();
+    assert_eq!((remote.len(), streamed.len()), (rows.len(), rows.len()));
+    for (index, (query, streamed)) in queries.iter().zip(streamed).enumerate() {
+        let batched = remote.get(index).unwrap().map_err(Clone::clone);
+        if index == 5 {
+            assert_eq!(
+                [batched.unwrap_err().kind(), streamed.unwrap_err().kind()],
+                [ErrorKind::TooLarge; 2]
+            );
+        } else {
+            assert_eq!(
+                (batched, streamed),
+                (query.solve().map(|solution| solution.scores), query.solve())
+            );
+        }
+    }
+}

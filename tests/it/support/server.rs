@@ -1,0 +1,119 @@
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Mutex};
+
+use tonic::transport::{Channel, Endpoint};
+
+use super::pb::solver_service_client::SolverServiceClient;
+use super::{command, eventually};
+
+pub type Stub = SolverServiceClient<Channel>;
+
+/// Killed when dropped.
+pub struct Server {
+    child: Child,
+    pub address: String,
+    monitor: String,
+    log: Arc<Mutex<String>>,
+}
+
+pub const ANY_PORT: &str = "serve --listen 127.0.0.1:0 --metrics-listen 127.0.0.1:0";
+
+impl Server {
+    pub fn start(flags: &str) -> Self {
+        Self::spawn(command(&format!("{ANY_PORT} {flags}")))
+    }
+
+    /// The command must print a `listening on` line and then a `metrics on` line.
+    pub fn spawn(mut command: Command) -> Self {
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let log = Arc::<Mutex<String>>::default();
+        let (stderr, sink) = (BufReader::new(child.stderr.take().unwrap()), log.clone());
+        std::thread::spawn(move || {
+            stderr
+                .lines()
+                .map_while(Result::ok)
+                .for_each(|line| *sink.lock().unwrap() += &(line + "\n"));
+        });
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+        let mut after = |prefix| {
+            let found = lines.find_map(|line| Some(line.strip_prefix(prefix)?.to_owned()));
+            found.unwrap_or_else(|| panic!("the server did not start: {}", log.lock().unwrap()))
+        };
+        Self { address: after("listening on "), monitor: after("metrics on "), child, log }
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.child.id()
+    }
+
+    pub fn endpoint(&self) -> Endpoint {
+        let endpoint = Endpoint::from_shared(format!("http://{}", self.address)).unwrap();
+        endpoint.initial_stream_window_size(1 << 20).initial_connection_window_size(1 << 30)
+    }
+
+    pub async fn channel(&self) -> Channel {
+        self.endpoint().connect().await.unwrap()
+    }
+
+    /// On a connection of its own.
+    pub async fn stub(&self) -> Stub {
+        Stub::new(self.channel().await)
+    }
+
+    /// The whole HTTP response.
+    pub fn get(&self, path: &str) -> String {
+        let (mut socket, mut response) =
+            (std::net::TcpStream::connect(&self.monitor).unwrap(), String::new());
+        socket.write_all(format!("GET {path} HTTP/1.1\r\nhost: test\r\n\r\n").as_bytes()).unwrap();
+        socket.read_to_string(&mut response).unwrap();
+        response
+    }
+
+    /// The sum of the samples whose name and labels start so.
+    pub fn metric(&self, start: &str) -> u64 {
+        let (text, start) = (self.get("/metrics"), format!("stonegame_{start}"));
+        let samples = text.lines().filter(|line| line.starts_with(&start));
+        samples.map(|line| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap()).sum()
+    }
+
+    pub fn refusals(&self, reason: &str) -> u64 {
+        self.metric(&format!("refusals_total{{reason=\"{reason}\""))
+    }
+
+    pub async fn until_working(&self, jobs: u64) {
+        eventually("jobs run", || self.metric("jobs") >= jobs && self.metric("memory_in_use") > 0)
+            .await;
+    }
+
+    pub async fn until_idle(&self) {
+        let is_idle =
+            || ["jobs", "memory_in_use", "open_streams"].iter().all(|name| self.metric(name) == 0);
+        eventually("the work stopped and the memory came back", is_idle).await;
+    }
+
+    pub fn log(&self) -> String {
+        self.log.lock().unwrap().clone()
+    }
+
+    pub async fn until_logged(&self, text: &str) {
+        eventually(&format!("the log has {text:?}"), || self.log().contains(text)).await;
+    }
+
+    pub fn signal(&self, name: &str) {
+        let script = format!("kill -{name} {}", self.pid());
+        assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());
+    }
+
+    pub async fn exit_code(&mut self) -> Option<i32> {
+        eventually("the server exits", || self.child.try_wait().unwrap().is_some()).await;
+        self.child.wait().unwrap().code()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
