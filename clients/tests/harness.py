@@ -1,0 +1,103 @@
+"""Starts real servers on loopback, and waits on what they report."""
+
+import os
+import random
+import signal
+import socket
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+from http.client import HTTPConnection
+from pathlib import Path
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+SERVER_BINARY = os.environ.get("STONEGAME_BIN", REPOSITORY / "target/release/stonegame")
+
+
+def wait_until(condition, what, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.01)
+
+
+def wait_for_plateau(read):
+    """Returns a rising count once it has stood still for a second."""
+    wait_until(read, "the count to start")
+    for _ in range(120):
+        before = read()
+        time.sleep(1)
+        if read() == before:
+            return before
+    raise AssertionError("the count never stopped rising")
+
+
+def _free_ports():
+    # Below the ephemeral range, so no outgoing connection takes one while its server restarts.
+    for port in random.sample(range(20_000, 32_000), 1000):
+        with socket.socket() as probe:
+            try:
+                probe.bind(("127.0.0.1", port))
+            except OSError:
+                continue
+        yield port
+
+
+free_ports = _free_ports()
+
+
+@contextmanager
+def running(command, **options):
+    """Runs a command, and ends it and its children with the block."""
+    with subprocess.Popen(command, text=True, start_new_session=True, **options) as process:
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+class Server:
+    """A stonegame server that keeps its ports across restarts."""
+
+    def __init__(self, *flags):
+        self.flags = flags
+        self.port, self.metrics_port = next(free_ports), next(free_ports)
+        self.address = f"127.0.0.1:{self.port}"
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+    def start(self):
+        addresses = ["--listen", self.address, "--metrics-listen", f"127.0.0.1:{self.metrics_port}"]
+        self.process = subprocess.Popen(
+            [SERVER_BINARY, "serve", *addresses, *self.flags],
+            stdout=subprocess.PIPE,
+            text=True,
+            env=os.environ | {"RUST_LOG": "warn"},
+        )
+        with self.process.stdout as lines:
+            assert any(line.startswith("metrics on") for line in lines), "the server did not start"
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def metric(self, name):
+        """The sum over every series that starts with `name`."""
+        connection = HTTPConnection("127.0.0.1", self.metrics_port, timeout=30)
+        connection.request("GET", "/metrics")
+        lines = connection.getresponse().read().decode().splitlines()
+        connection.close()
+        series = (line for line in lines if line.startswith(f"stonegame_{name}"))
+        return sum(int(line.split()[-1]) for line in series)
+
+    def games(self):
+        return self.metric("games_total")
+
+    def open_calls(self):
+        return self.metric("open_streams")

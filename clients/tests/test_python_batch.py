@@ -1,0 +1,122 @@
+"""Client.solve_batch."""
+
+import random
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from harness import Server
+from reference import assert_solved
+from stonegame import CallError, Client, GameError, Verdict
+from stonegame._batch import encode_run
+from stonegame._rows import read_rows
+from stonegame.v1 import solver_pb2 as pb
+
+III = "stone-game-iii"
+RAGGED = [[1, 2, 3, 7], [], [-5], [300, -2, 70_000], [2**53 + 1, 0, 0, 2], []]
+TABLE = np.random.default_rng(1).integers(0, 100, (9, 6))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        RAGGED,
+        [],
+        [[], []],
+        np.array(RAGGED, object),
+        TABLE,
+        TABLE.T,
+        TABLE[::-2, 1::2],
+        TABLE.astype(">i4"),
+        (TABLE + 150).astype(np.uint8),
+        TABLE.astype(np.uint64),
+        np.empty((0, 5)),
+        np.empty((3, 0)),
+        pa.array(RAGGED),
+        pa.array([None, [None], *RAGGED, [9]])[2:-1],
+        pa.array(RAGGED, pa.large_list(pa.int64()))[3:],
+        pa.array(RAGGED, pa.list_view(pa.int64())).take([4, 0, 0]),
+        pa.array(TABLE.tolist(), pa.list_(pa.int16(), 6))[2:5],
+        pa.chunked_array([RAGGED, [], RAGGED], pa.list_(pa.int64()))[3:-2],
+        pa.chunked_array([], pa.list_(pa.int64())),
+        pa.array([[], []]),
+    ],
+    ids=lambda rows: type(rows).__name__,
+)
+def test_every_form_of_rows(client, rows):
+    lists = rows.to_pylist() if hasattr(rows, "to_pylist") else [list(map(int, r)) for r in rows]
+    assert_solved(client.solve_batch(III, rows), lists)
+
+
+def test_rules_reach_the_server(client):
+    assert_solved(client.solve_batch(III, iter(RAGGED), max_take=2), RAGGED, max_take=2)
+    with pytest.raises(CallError, match="INVALID_ARGUMENT"):
+        client.solve_batch(III, RAGGED, initial_m=2)
+
+
+@pytest.mark.parametrize("bits", [8, 16, 32])
+def test_values_travel_in_the_narrowest_type(client, bits):
+    edge = 2 ** (bits - 1)
+    for value, width in [(edge - 1, bits), (-edge, bits), (edge, 2 * bits), (-edge - 1, 2 * bits)]:
+        request = encode_run(read_rows([[value]]), range(1), "VARIANT_STONE_GAME_III", pb.Rules())
+        assert len(pb.SolveBatchRequest.FromString(request).raw_values.data) == width // 8
+        assert_solved(client.solve_batch(III, [[value]]), [[value]])
+
+
+@pytest.mark.parametrize(
+    ("rows", "error", "message"),
+    [
+        ([[1], [2, 2.5]], TypeError, "row 1: 2.5 is not an integer"),
+        ([[1], [None]], TypeError, "row 1: None is not an integer"),
+        ([[1], None], TypeError, "row 1 must be a sequence"),
+        ([1, 2], TypeError, "row 0 must be a sequence"),
+        ([{1, 2}], TypeError, "row 0 must be a sequence"),
+        ([[], [-(2**63) - 1]], OverflowError, "row 1: -9223372036854775809 does not fit"),
+        (np.array([[1.5]]), TypeError, "not float64"),
+        (np.array([[1], [2**63]], np.uint64), OverflowError, "row 1: 9223372036854775808"),
+        (np.array([[1], [2**70]]), OverflowError, "row 1"),
+        (np.ma.array([[1], [2]], mask=[[0], [1]]), TypeError, "row 1 holds a masked value"),
+        (np.array([1, 2]), ValueError, "2 dimensions, not 1"),
+        (pa.array([[1], None]), TypeError, "row 1 is null"),
+        (pa.chunked_array([[[1], []], [[None, 2]]]), TypeError, "row 2 holds a null"),
+        (pa.array([[1.5]]), TypeError, "not double"),
+        (pa.array([[], [2**63]], pa.list_(pa.uint64())), OverflowError, "row 1"),
+        (pa.array([1, 2]), TypeError, "list type, not int64"),
+    ],
+)
+def test_bad_rows_are_named_and_never_sent(server, client, rows, error, message):
+    with pytest.raises(error, match=message):
+        client.solve_batch(III, rows)
+    assert server.games() == 0
+
+
+def test_a_failed_row_is_not_a_tie(client):
+    rows = [[], [2**63 - 1, 1], [5]]
+    with pytest.raises(GameError, match="row 1: OVERFLOW"):
+        client.solve_batch(III, rows)
+    result = client.solve_batch(III, rows, allow_errors=True)
+    assert result.verdicts.tolist() == [Verdict.TIE, Verdict.FAILED, Verdict.FIRST_WINS]
+    assert result.first_scores.tolist() == [0, None, 5]
+    assert result.second_scores.tolist() == [0, None, 0]
+    assert {index: error.code for index, error in result.errors.items()} == {1: "OVERFLOW"}
+
+
+def test_rows_are_split_to_the_servers_limit():
+    draw = random.Random(2)
+    rows = [[draw.randint(-(2**40), 2**40) for _ in range(draw.randrange(30))] for _ in range(3000)]
+    rows += [[]] * 10_000 + [[1] * 4000]  # The last fits only when narrowed.
+    with Server("--max-message-size", "4KiB") as server, Client(server.address) as client:
+        assert_solved(client.solve_batch(III, rows), rows)
+        rows[1000], rows[2000] = [1] * 5000, [2**63 - 1, 1]
+        result = client.solve_batch(III, rows, allow_errors=True)
+    codes = {index: error.code for index, error in result.errors.items()}
+    assert codes == {1000: "TOO_LARGE", 2000: "OVERFLOW"}
+    assert np.flatnonzero(result.first_scores.mask).tolist() == [1000, 2000]
+
+
+def test_many_requests_with_replies_in_many_parts(client):
+    values = np.arange(1_500_000) * 2**40
+    result = client.solve_batch(III, values.reshape(-1, 1))
+    assert type(result.first_scores) is np.ndarray
+    assert np.array_equal(result.first_scores, values)

@@ -1,0 +1,119 @@
+"""Client.solve and Client.solve_stream."""
+
+import itertools
+import pickle
+import queue
+
+import numpy as np
+import pytest
+
+from harness import wait_until
+from reference import assert_stream_survives_backpressure
+from stonegame import Game, GameError, MoveValue, Solution, Verdict
+
+III = "stone-game-iii"
+
+
+@pytest.mark.parametrize(
+    ("variant", "values", "answer"),
+    [
+        (III, [1, 2, 3, 7], "Bimal"),
+        (III, [], "Tie"),
+        (III, np.array([1, 2, 3, -9], np.int8), "Amal"),
+        ("stone-game-ii", (2, 7, 9, 4, 4), "10"),
+        ("predict-the-winner", [1, 5, 2], "false"),
+        ("coin-game", [1, 3, 1, 7, 2], "9"),
+        ("stone-game-vii", [5, 3, 1, 4, 2], "6"),
+        ("stone-game-viii", [-1, 2, -3, 4, -5], "5"),
+    ],
+)
+def test_every_variant_answers(client, variant, values, answer):
+    assert client.solve(variant, values).answer == answer
+
+
+def test_rules_change_the_game(client):
+    assert client.solve(III, [1, 2, 3, 7], max_take=4).first_score == 13
+    assert client.solve("stone-game-ii", [2, 7, 9, 4, 4], initial_m=3).first_score == 26
+
+
+def test_analysis(client):
+    solution = client.solve(
+        III, [1, 2, 3, 7], played=[1], include_line=True, include_moves=True, include_losses=True
+    )
+    assert solution == Solution(
+        id="",
+        answer="Bimal",
+        verdict=Verdict.SECOND_WINS,
+        first_score=1,
+        second_score=12,
+        margin=-11,
+        line=(3,),
+        moves=(MoveValue(3, -11, 0), MoveValue(2, 3, 14), MoveValue(1, 9, 20)),
+        losses=(10,),
+    )
+
+
+def test_a_reply_may_pass_four_mebibytes(client):
+    stones = 4_300_000
+    assert len(client.solve(III, [1] * stones, max_take=1, include_line=True).line) == stones
+
+
+def test_a_failed_game_raises(client):
+    with pytest.raises(GameError, match="ILLEGAL_MOVE") as caught:
+        client.solve(III, [1, 2], played=[9])
+    assert pickle.loads(pickle.dumps(caught.value)).code == "ILLEGAL_MOVE"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "message"),
+    [
+        ({"variant": "chess"}, ValueError, "choose from stone-game-iii, stone-game-ii"),
+        ({"values": [1, 2.5]}, TypeError, "2.5 is not an integer"),
+        ({"values": np.array([2.5])}, TypeError, "is not an integer"),
+        ({"values": np.ma.array([1, 2], mask=[0, 1])}, TypeError, "is not an integer"),
+        ({"values": [2**63]}, OverflowError, "does not fit"),
+        ({"values": b"12345678"}, TypeError, "not bytes"),
+        ({"max_take": 0}, ValueError, "max_take must be from 1"),
+        ({"played": [1.5]}, TypeError, "a played move must be an integer"),
+    ],
+)
+def test_bad_arguments_are_named(client, arguments, error, message):
+    with pytest.raises(error, match=message):
+        client.solve(**{"variant": III, "values": [1]} | arguments)
+
+
+def test_a_stream_goes_on_after_a_failed_game(client):
+    games = [Game(III, [2**63 - 1, 1], id="bad"), Game(III, [2**53 + 1], id="good")]
+    bad, good = client.solve_stream(games)
+    assert (type(bad), bad.id, bad.code) == (GameError, "bad", "OVERFLOW")
+    assert (good.id, good.first_score) == ("good", 2**53 + 1)
+
+
+def test_the_next_game_may_depend_on_the_last_answer(client):
+    games = queue.SimpleQueue()
+    outcomes = client.solve_stream(iter(games.get, None), timeout=60)
+    score = 1
+    for _ in range(5):
+        games.put(Game(III, [score, score]))
+        score = next(outcomes).first_score
+    games.put(None)
+    assert (score, list(outcomes)) == (32, [])
+
+
+def test_an_exception_in_the_input_follows_the_earlier_outcomes(client):
+    outcomes = client.solve_stream([Game(III, [4]), Game(III, [0.5])])
+    assert next(outcomes).first_score == 4
+    with pytest.raises(TypeError, match=r"0\.5 is not an integer"):
+        next(outcomes)
+
+
+def test_closing_an_endless_stream_ends_the_call(server, client):
+    outcomes = client.solve_stream(itertools.repeat(Game(III, [1])))
+    next(outcomes)
+    assert server.open_calls() == 1
+    outcomes.close()
+    wait_until(lambda: server.open_calls() == 0, "the call to end")
+
+
+def test_a_stream_survives_backpressure(server, client):
+    assert_stream_survives_backpressure(client, server.games)

@@ -1,0 +1,153 @@
+"""The HAProxy configuration and the Spark job, over two replicas that fail."""
+
+import itertools
+import os
+import signal
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from types import SimpleNamespace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+import pytest
+
+from harness import REPOSITORY, Server, free_ports, running, wait_for_plateau, wait_until
+from reference import assert_solved, assert_stream_survives_backpressure, scores, verdict
+from stonegame import Client, Game
+
+III = "stone-game-iii"
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    with ExitStack() as stack:
+        a, b = stack.enter_context(Server()), stack.enter_context(Server())
+        calls, streams = (f"127.0.0.1:{next(free_ports)}" for _ in range(2))
+        text = (REPOSITORY / "deploy/haproxy.cfg").read_text()
+        for shipped, actual in {
+            "127.0.0.1:50049": streams,
+            "127.0.0.1:50050": calls,
+            "127.0.0.1:50051": a.address,
+            "127.0.0.1:50052": b.address,
+            "port 9051": f"port {a.metrics_port}",
+            "port 9052": f"port {b.metrics_port}",
+        }.items():
+            assert shipped in text
+            text = text.replace(shipped, actual)
+        config, log = tmp_path / "haproxy.cfg", tmp_path / "haproxy.log"
+        config.write_text(text)
+        stderr = stack.enter_context(log.open("w"))
+        stack.enter_context(running(["haproxy", "-f", config], stderr=stderr))
+        client = stack.enter_context(Client(calls, retries=10))
+        client.solve(III, [])  # Retries until HAProxy listens.
+
+        def wait_for_log(words):
+            wait_until(lambda: words in log.read_text(), words)
+
+        yield SimpleNamespace(
+            a=a, b=b, calls=calls, streams=streams, client=client, wait_for_log=wait_for_log
+        )
+
+
+def games_by_replica(cluster):
+    return np.array([cluster.a.games(), cluster.b.games()])
+
+
+def test_a_batch_spreads(cluster):
+    before = games_by_replica(cluster)
+    rows = np.random.default_rng(3).integers(-99, 99, (100_000, 20))
+    assert_solved(cluster.client.solve_batch(III, rows), rows.tolist())
+    assert min(games_by_replica(cluster) - before) > 0
+
+
+def test_a_stream_stays_on_one_replica_through_backpressure(cluster):
+    before = games_by_replica(cluster)
+    with Client(cluster.streams) as client:
+        assert_stream_survives_backpressure(client, lambda: sum(games_by_replica(cluster) - before))
+    assert min(games_by_replica(cluster) - before) == 0
+
+
+def test_a_draining_replica_is_taken_out(cluster):
+    with Client(cluster.a.address) as client:
+        # Replies that nobody reads keep the drain going.
+        outcomes = client.solve_stream(itertools.repeat(Game(III, [1], id="." * 1000)))
+        next(outcomes)
+        wait_for_plateau(cluster.a.games)
+        cluster.a.process.terminate()
+        cluster.wait_for_log("calls/a is DOWN, reason: Layer7 wrong status, code: 503")
+
+
+def test_a_call_moves_when_its_replica_dies(cluster):
+    replicas = [cluster.a, cluster.b]
+    wait_until(lambda: not any(r.open_calls() for r in replicas), "idle replicas")
+    slow_rows = np.ones((24, 20_000), np.int8)  # One request.
+    with ThreadPoolExecutor() as threads, cluster.client as client:
+        batch = threads.submit(client.solve_batch, "stone-game-ii", slow_rows)
+        wait_until(lambda: any(r.open_calls() for r in replicas), "the call")
+        idle, busy = sorted(replicas, key=Server.open_calls)
+        busy.kill()
+        wait_until(lambda: idle.open_calls() or batch.done(), "the call to move")
+        assert idle.open_calls() == 1
+
+
+def expected_result(row):
+    if row is None or None in row:
+        return None, None, None, "NULL"
+    if sum(map(abs, row)) >= 2**63:
+        return None, None, None, "OVERFLOW"
+    first, second = scores(row)
+    return verdict(first, second).name, first, second, None
+
+
+def test_spark_solves_every_row_once_while_replicas_fail(cluster, tmp_path):
+    a, b, draw = cluster.a, cluster.b, np.random.default_rng(4)
+    rows = [draw.integers(-1000, 1000, draw.integers(30)).tolist() for _ in range(10_000)]
+    rows += [None, [1, None], [2**63 - 1, 1], [2**53 + 1]]
+    count = 600_000
+    picks = draw.integers(len(rows), size=count)
+    table = pa.table({"id": np.arange(count), "values": pa.array(rows).take(picks)})
+    source, output = tmp_path / "games.parquet", tmp_path / "solved"
+    pq.write_table(table, source, row_group_size=50_000)
+
+    # A local master never repeats a task, so only the client's retries can save the job.
+    options = "--master local[2] --conf spark.ui.enabled=false --conf spark.log.level=WARN"
+    arguments = [source, output, "--server", cluster.calls, "--variant", III]
+    command = ["spark-submit", *options.split(), REPOSITORY / "deploy/spark_job.py", *arguments]
+    environment = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+    with running(command, cwd=tmp_path, env=environment) as job:
+
+        def wait_mid_run(condition, what):
+            wait_until(lambda: condition() or job.poll() is not None, what, seconds=300)
+            assert job.poll() is None, f"the job ended before {what}"
+
+        wait_mid_run(lambda: min(a.games(), b.games()) > 1000, "work on both replicas")
+        a.process.terminate()
+        # Holds the job back, or a fast machine could finish it between two health checks.
+        job.send_signal(signal.SIGSTOP)
+        try:
+            assert a.process.wait(60) == 0
+            cluster.wait_for_log("calls/a is DOWN")
+            a.start()
+            cluster.wait_for_log("calls/a is UP")
+        finally:
+            job.send_signal(signal.SIGCONT)
+
+        wait_mid_run(a.games, "work on the restarted replica")
+        # Calls stick on a frozen replica, so the kill is sure to cut some off.
+        b.process.send_signal(signal.SIGSTOP)
+        cluster.wait_for_log("calls/b is DOWN")
+        games_at_kill = a.games()
+        b.kill()
+        assert job.wait(300) == 0
+    assert a.games() > games_at_kill
+
+    solved = pq.read_table(output).sort_by("id")
+    assert solved["id"].equals(table["id"])
+    assert solved["values"].cast(table["values"].type).equals(table["values"])
+    codes = pc.list_element(pc.split_pattern(solved["error"], ":"), 0)
+    actual = [solved["verdict"], solved["first_score"], solved["second_score"], codes]
+    for column, expected in zip(actual, zip(*map(expected_result, rows), strict=True), strict=True):
+        assert column.combine_chunks().equals(pa.array(expected).take(picks))

@@ -1,0 +1,18 @@
+# Build from the repository's root: docker build -f deploy/Dockerfile -t stonegame .
+
+FROM rust:1.95-slim-bookworm AS build
+WORKDIR /source
+COPY Cargo.toml Cargo.lock build.rs README.md ./
+COPY proto proto
+COPY benches benches
+COPY src src
+RUN cargo build --release --locked --bin stonegame
+
+FROM debian:bookworm-slim
+COPY --from=build /source/target/release/stonegame /usr/local/bin/
+# A numeric user lets Kubernetes verify runAsNonRoot.
+USER 65532:65532
+ENV STONEGAME_LISTEN=0.0.0.0:50051 STONEGAME_METRICS_LISTEN=0.0.0.0:9051
+EXPOSE 50051 9051
+ENTRYPOINT ["stonegame"]
+CMD ["serve"]
