@@ -1,0 +1,230 @@
+//! Words, strings and brackets within one game, and the way out of a broken one.
+//!
+//! A game may span lines, so a missing bracket could swallow the games after it. Indentation tells
+//! them apart: a line at the game's own margin that looks like a new game is one.
+
+use std::io::Read;
+
+use super::number::ends_word;
+use super::source::Source;
+use super::{MAX_DEPTH, MAX_WORD, invalid, prose, shown, too_large};
+use crate::error::Error;
+
+pub(super) struct Scanner<'a, R> {
+    pub(super) source: &'a mut Source<R>,
+    first_line: u64,
+    margin: u64,
+    /// The first bracket ended its line, so more lines are to be expected.
+    pretty: bool,
+    depth: usize,
+}
+
+/// The bracket that closes `byte`, if it opens one.
+pub(super) fn closer_of(byte: u8) -> Option<u8> {
+    match byte {
+        b'[' => Some(b']'),
+        b'{' => Some(b'}'),
+        b'(' => Some(b')'),
+        _ => None,
+    }
+}
+
+pub(super) fn is_opener(byte: u8) -> bool {
+    closer_of(byte).is_some()
+}
+
+pub(super) fn is_closer(byte: u8) -> bool {
+    matches!(byte, b']' | b'}' | b')')
+}
+
+impl<'a, R: Read> Scanner<'a, R> {
+    pub(super) fn new(source: &'a mut Source<R>) -> Self {
+        Self { first_line: source.line(), margin: source.indent(), source, pretty: false, depth: 0 }
+    }
+
+    pub(super) fn depth(&self) -> usize {
+        self.depth
+    }
+
+    pub(super) fn is_pretty(&self) -> bool {
+        self.pretty
+    }
+
+    /// Consumes an opening bracket and the space after it, and peeks at the next byte.
+    pub(super) fn open(&mut self) -> Option<u8> {
+        self.source.advance(1);
+        self.depth += 1;
+        let next = self.skip_space();
+        self.pretty |= self.depth == 1 && self.source.line() > self.first_line;
+        next
+    }
+
+    pub(super) fn close(&mut self) {
+        self.source.advance(1);
+        self.depth -= 1;
+    }
+
+    /// Consumes blanks, line ends and comments, and peeks at the next byte.
+    #[inline(always)]
+    pub(super) fn skip_space(&mut self) -> Option<u8> {
+        let is_solid = |byte| !matches!(byte, b' ' | b'\t' | b'\n' | b'#' | b'/' | b'`');
+        match *self.source.buffered() {
+            [next, ..] if is_solid(next) => Some(next),
+            [b' ', next, ..] if is_solid(next) && !self.source.at_line_start() => {
+                self.source.advance(1);
+                Some(next)
+            }
+            _ => self.skip_any_space(),
+        }
+    }
+
+    fn skip_any_space(&mut self) -> Option<u8> {
+        loop {
+            match self.source.peek()? {
+                b' ' | b'\t' => self.source.skip_blanks(),
+                b'\n' => self.source.skip_line(),
+                b'#' | b'/' | b'`' if prose::at_comment(self.source) => self.source.skip_line(),
+                byte => return Some(byte),
+            }
+        }
+    }
+
+    /// Whether this is the start of a later line that is indented no more than the game.
+    pub(super) fn at_margin(&self) -> bool {
+        self.source.line() > self.first_line
+            && self.source.at_line_start()
+            && self.source.indent() <= self.margin
+    }
+
+    /// Whether `next`, if it does not fit this game, is better taken as the start of another.
+    fn starts_game(&self, next: u8) -> bool {
+        let continues = self.pretty || is_closer(next) || next == b'"';
+        self.at_margin() && (is_opener(next) || !continues)
+    }
+
+    /// Consumes a bare word, which is empty at punctuation.
+    pub(super) fn word<T>(
+        &mut self,
+        parse: impl FnOnce(&[u8]) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let length = self.source.find(0..MAX_WORD + 1, ends_word);
+        if length > MAX_WORD {
+            let error = too_large(&shown(&self.source.buffered()[..length]), MAX_WORD, "bytes");
+            self.source.skip_until(ends_word);
+            return Err(error);
+        }
+        let parsed = parse(&self.source.buffered()[..length]);
+        self.source.advance(length);
+        parsed
+    }
+
+    /// Consumes a string. `parse` gets it with its quotes and escapes, or `None` if it is longer
+    /// than any id could be.
+    #[inline]
+    pub(super) fn string<T>(
+        &mut self,
+        parse: impl FnOnce(Option<&[u8]>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        const LONGEST: usize = MAX_WORD * r"\u0000".len() + 2;
+        let (mut end, mut whole) = (1, true);
+        loop {
+            end = self.source.find(end..LONGEST, |byte| matches!(byte, b'"' | b'\\' | b'\n'));
+            match self.source.peek_at(end) {
+                Some(b'"') => break,
+                Some(b'\n') | None => {
+                    self.source.advance(end);
+                    return Err(invalid("a string has no closing quote"));
+                }
+                Some(b'\\') if matches!(self.source.peek_at(end + 1), Some(b'"' | b'\\')) => {
+                    end += 2
+                }
+                Some(_) => end += 1,
+            }
+            if end >= LONGEST {
+                self.source.advance(end);
+                (end, whole) = (0, false);
+            }
+        }
+        let parsed = parse(whole.then(|| &self.source.buffered()[..=end]));
+        self.source.advance(end + 1);
+        parsed
+    }
+
+    /// Consumes a value of any kind, checking only that its strings and brackets end.
+    pub(super) fn skip_value(&mut self) -> Result<(), Error> {
+        let depth = self.depth;
+        loop {
+            let inside = self.depth > depth;
+            let fits = |scanner: &Self, next| match next {
+                b'[' if !inside => true,
+                _ if is_opener(next) => scanner.pretty || !scanner.at_margin(),
+                _ => inside || next == b'"' || !ends_word(next),
+            };
+            match self.skip_space() {
+                Some(next) if fits(self, next) => self.skip_token(next)?,
+                _ => return Err(self.unexpected("a value")),
+            }
+            if self.depth > MAX_DEPTH {
+                return Err(too_large("the record", MAX_DEPTH, "levels of nesting"));
+            }
+            if self.depth == depth {
+                return Ok(());
+            }
+        }
+    }
+
+    fn skip_token(&mut self, next: u8) -> Result<(), Error> {
+        match next {
+            b'"' => return self.string(|_| Ok(())),
+            _ if is_opener(next) => _ = self.open(),
+            _ if is_closer(next) && self.depth > 0 => self.close(),
+            _ if ends_word(next) => self.source.advance(1),
+            _ => self.source.skip_until(ends_word),
+        }
+        Ok(())
+    }
+
+    /// After an error, skips ahead until only `depth` brackets are open. Returns false if the next
+    /// game or the end of the input came first.
+    pub(super) fn recover(&mut self, depth: usize) -> bool {
+        while self.depth > depth {
+            match self.skip_space() {
+                // The first error is the one to report.
+                Some(next) if !self.starts_game(next) => _ = self.skip_token(next),
+                _ => return false,
+            }
+        }
+        true
+    }
+
+    /// After a bad first element, whether a comma and a bracket show this to be an array of games.
+    pub(super) fn games_follow(&mut self) -> bool {
+        if self.depth != 1 || self.skip_space() != Some(b',') {
+            return false;
+        }
+        self.source.advance(1);
+        self.skip_space().is_some_and(is_opener) && (self.pretty || !self.at_margin())
+    }
+
+    /// The error for finding something other than `wanted` here.
+    #[cold]
+    pub(super) fn unexpected(&mut self, wanted: &str) -> Error {
+        match self.source.peek() {
+            Some(next) if !self.starts_game(next) => {
+                let end = self.source.find(0..200, |byte| byte == b'\n');
+                let found = shown(&self.source.buffered()[..end]);
+                self.locate(invalid(format!("expected {wanted} but found {found}")))
+            }
+            _ => invalid("the row is cut off before its closing bracket"),
+        }
+    }
+
+    /// Adds the current line to `error` if the game began on another.
+    #[cold]
+    pub(super) fn locate(&self, error: Error) -> Error {
+        match self.source.line() {
+            line if line == self.first_line => error,
+            line => Error::new(error.kind(), format!("{error} (on line {line})")),
+        }
+    }
+}
