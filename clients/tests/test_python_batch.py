@@ -9,8 +9,8 @@ import pytest
 from harness import Server
 from reference import assert_solved
 from stonegame import CallError, Client, GameError, Verdict
-from stonegame._batch import encode_run
-from stonegame._rows import read_rows
+from stonegame._requests import encode_run
+from stonegame._rows import Rows, read_rows
 from stonegame.v1 import solver_pb2 as pb
 
 III = "stone-game-iii"
@@ -53,6 +53,16 @@ def test_rules_reach_the_server(client):
     assert_solved(client.solve_batch(III, iter(RAGGED), max_take=2), RAGGED, max_take=2)
     with pytest.raises(CallError, match="INVALID_ARGUMENT"):
         client.solve_batch(III, RAGGED, initial_m=2)
+
+
+@pytest.mark.parametrize("longest", [0, 1, 127, 128, 2**14 - 1, 2**14, 2**21 - 1, 2**21])
+def test_requests_are_encoded_as_protobuf_would(longest):
+    lengths = [0, longest, longest // 2, 0]
+    rows = Rows(np.ones(sum(lengths), np.int64), np.cumsum([0, *lengths]))
+    fields = {"variant": "VARIANT_STONE_GAME_III", "rules": pb.Rules(max_take=2)}
+    raw = pb.RawValues(type=pb.VALUE_TYPE_INT8, data=b"\1" * sum(lengths))
+    request = pb.SolveBatchRequest.FromString(encode_run(rows, range(4), **fields))
+    assert request == pb.SolveBatchRequest(lengths=lengths, raw_values=raw, **fields)
 
 
 @pytest.mark.parametrize("bits", [8, 16, 32])
@@ -110,6 +120,8 @@ def test_rows_are_split_to_the_servers_limit():
         assert_solved(client.solve_batch(III, rows), rows)
         rows[1000], rows[2000] = [1] * 5000, [2**63 - 1, 1]
         result = client.solve_batch(III, rows, allow_errors=True)
+        with pytest.raises(GameError, match="--max-message-size is 4096"):
+            client.solve(III, rows[1000])
     codes = {index: error.code for index, error in result.errors.items()}
     assert codes == {1000: "TOO_LARGE", 2000: "OVERFLOW"}
     assert np.flatnonzero(result.first_scores.mask).tolist() == [1000, 2000]

@@ -9,7 +9,7 @@ import pytest
 
 from harness import Server, wait_until
 from stonegame import CallError, Client, Game
-from stonegame._batch import Gatherer
+from stonegame._results import Gatherer
 from stonegame.v1 import solver_pb2 as pb
 
 III = "stone-game-iii"

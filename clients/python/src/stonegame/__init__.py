@@ -4,10 +4,10 @@ with stonegame.Client("localhost:50051") as client:
     client.solve("stone-game-iii", [1, 2, 3, 7]).answer  # "Bimal"
 """
 
-from ._batch import BatchResult
 from ._client import Client
 from ._errors import CallError, GameError
 from ._game import Game, MoveValue, Solution, Verdict
+from ._results import BatchResult
 
 __all__ = [
     "BatchResult",

@@ -54,7 +54,10 @@ class Calls:
         with self._lock:
             if self._cancelled.is_set():
                 raise CallError(grpc.StatusCode.CANCELLED, "the operation was abandoned")
-            call = method(request, timeout=self._seconds_left(), metadata=self._metadata)
+            left = self._seconds_left()
+            if left is not None and left <= 0:
+                raise CallError(grpc.StatusCode.DEADLINE_EXCEEDED, "the timeout is up")
+            call = method(request, timeout=left, metadata=self._metadata)
             self._open.add(call)
         try:
             yield call

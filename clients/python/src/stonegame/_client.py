@@ -5,10 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 
-from ._batch import BatchResult, Gatherer, encode_run, split
 from ._calls import Calls
 from ._errors import CallError, GameError
 from ._game import Game, Solution, decode_outcome, encode_game, encode_rules, encode_variant
+from ._requests import encode_run, split
+from ._results import BatchResult, Gatherer
 from ._rows import Row, read_rows
 from .v1 import solver_pb2 as pb
 
@@ -118,6 +119,9 @@ class Client:
                 return response
 
         with self._calls(timeout) as calls:
+            # Checked here because a proxy can lose the server's own refusal.
+            if len(request) > (limit := self._message_limit(calls)):
+                raise _too_large(request, limit)
             outcome = decode_outcome(calls.retry(attempt))
         if isinstance(outcome, GameError):
             raise outcome
@@ -168,8 +172,7 @@ class Client:
         def solve_run(run: range) -> dict[int, GameError]:
             request = encode_run(table, run, wire_variant, rules)
             if len(request) > limit:
-                problem = f"the row takes {len(request)} bytes, and --max-message-size is {limit}"
-                return {run.start: GameError("TOO_LARGE", problem, index=run.start)}
+                return {run.start: _too_large(request, limit, index=run.start)}
 
             def attempt() -> dict[int, GameError]:
                 with calls.open(self._solve_batch, request) as call:
@@ -200,3 +203,8 @@ class Client:
         if self._max_message_bytes is None:
             self._max_message_bytes = calls.retry(attempt)
         return self._max_message_bytes
+
+
+def _too_large(request: bytes, limit: int, *, index: int | None = None) -> GameError:
+    problem = f"the row takes {len(request)} bytes, and the server's --max-message-size is {limit}"
+    return GameError("TOO_LARGE", problem, index=index)

@@ -1,0 +1,89 @@
+"""The server against grpcurl and bare grpcio, whose framing differs from tonic's."""
+
+import json
+import os
+import shlex
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import grpc
+import pytest
+from harness import REPOSITORY, Server, running, wait_for_plateau, wait_until
+
+from stonegame.v1 import solver_pb2
+
+SOLVE = "stonegame.v1.SolverService/Solve"
+TINY = solver_pb2.SolveRequest(variant=1, values=[1, 2, 3, 7, 0, 0])
+HEAVY = solver_pb2.SolveRequest(variant=2, values=[1] * 20_000)
+
+
+def grpcurl(server):
+    return ["grpcurl", "-plaintext", "-emit-defaults", "-d", "@", server.address, SOLVE]
+
+
+def solutions(text):
+    """grpcurl prints each response from a line that is `{` to one that is `}`."""
+    return [json.loads(part + "}")["solution"] for part in text.split("\n}\n")[:-1]]
+
+
+def test_the_readme_example():
+    lines = (REPOSITORY / "README.md").read_text().replace("\\\n", "").splitlines()
+    example = next(line for line in lines if line.startswith("grpcurl"))
+    with Server() as server:
+        command = shlex.split(example.replace("localhost:50051", server.address))
+        [solution] = solutions(subprocess.check_output(command, text=True))
+    assert [solution[key] for key in ("answer", "firstScore", "secondScore")] == ["Bimal", "6", "7"]
+
+
+def test_published_cases():
+    path = Path(os.environ.get("PUBLISHED_CASES", ""))
+    if not path.is_file():
+        assert not os.environ.get("CI"), f"no published cases at {path}"
+        pytest.skip("PUBLISHED_CASES names no file")
+    cases = [json.loads(line) for line in path.read_text().splitlines()]
+    names = ("VARIANT_" + case["variant"].upper().replace("-", "_") for case in cases)
+    requests = "".join(
+        json.dumps({"variant": name, "values": case["values"]})
+        for name, case in zip(names, cases, strict=True)
+    )
+    with Server() as server:
+        answers = solutions(subprocess.check_output(grpcurl(server), input=requests, text=True))
+    assert cases
+    for case, solution in zip(cases, answers, strict=True):
+        winner = solution["verdict"].split("_")[1].lower()
+        given = {
+            "margin": int(solution["margin"]),
+            "first_score": int(solution["firstScore"]),
+            "winner": winner,
+            "first_not_losing": solution["answer"] == "true",
+        }
+        assert {key: given[key] for key in case["expect"]} == case["expect"], case
+
+
+def test_eight_grpcio_streams_of_tiny_messages_wait_behind_large_games():
+    count, tiny = 20_000, TINY.SerializeToString()
+    assert len(tiny) == 10
+    with Server("--threads", "1") as server, grpc.insecure_channel(server.address) as channel:
+        solve = channel.stream_stream(
+            f"/{SOLVE}", response_deserializer=solver_pb2.SolveResponse.FromString
+        )
+        requests = [HEAVY.SerializeToString()] * 2 + [tiny] * count
+        calls = [solve(iter(requests), timeout=240) for _ in range(8)]
+        with ThreadPoolExecutor(8) as readers:
+            answers = readers.map(lambda call: [reply.solution.answer for reply in call], calls)
+            assert [found[2:] for found in answers] == [["Bimal"] * count] * 8
+        wait_until(lambda: server.metric("memory_in_use") == 0, "the memory to come back")
+
+
+def test_grpcurl_with_a_slow_reader(tmp_path):
+    count, requests = 150_000, tmp_path / "requests.json"
+    requests.write_text('{"variant":1,"values":[1,2,3,7,0,0]}\n' * count)
+    with (
+        Server() as server,
+        requests.open() as source,
+        running(grpcurl(server), stdin=source, stdout=subprocess.PIPE) as client,
+    ):
+        assert wait_for_plateau(server.games) < count, "the stream never met backpressure"
+        assert client.stdout.read().count('"Bimal"') == count
+        assert client.wait() == 0
