@@ -9,8 +9,8 @@ from pathlib import Path
 
 import grpc
 import pytest
-from harness import REPOSITORY, Server, running, wait_for_plateau, wait_until
 
+from harness import REPOSITORY, Server, running, wait_for_plateau, wait_until
 from stonegame.v1 import solver_pb2
 
 SOLVE = "stonegame.v1.SolverService/Solve"
