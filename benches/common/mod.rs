@@ -1,10 +1,14 @@
 //! Inputs, statistics and baselines that the benchmarks share.
 #![allow(dead_code, unreachable_pub, reason = "each benchmark uses a part")]
 
+#[path = "../../tests/it/memory.rs"]
+mod memory;
 pub mod textbook;
 
 use std::ops::RangeInclusive;
 use std::time::Instant;
+
+pub use memory::memory_mib;
 
 /// Rows one after another, of random values from 1 to 10,000.
 pub struct Rows {
@@ -63,11 +67,4 @@ pub fn selected(name: &str) -> bool {
     let filters: Vec<String> =
         std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     filters.is_empty() || filters.iter().any(|filter| name.contains(filter))
-}
-
-/// A line of `/proc/PID/status` in MiB, such as `VmHWM` for the peak resident size.
-pub fn memory_mib(pid: u32, key: &str) -> Option<f64> {
-    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
-    let line = status.lines().find(|line| line.starts_with(key))?;
-    Some(line.split_whitespace().nth(1)?.parse::<f64>().ok()? / 1024.0)
 }

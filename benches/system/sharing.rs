@@ -49,6 +49,8 @@ pub async fn run() {
             true,
         )
         .await;
+        let medium = [9000, 7000, 10_000, 5000].map(|piles| framed(&heavy(piles)));
+        memory("60 connections, II with 5,000 to 10,000 piles", "Solve", 60, &medium, true).await;
         memory(
             "256 connections of 13-byte frames, never reading",
             "Solve",

@@ -92,7 +92,9 @@ fn cpu_nanos(server: &Server) -> f64 {
 
 pub async fn run() {
     let mut command = Command::new(std::env::current_exe().unwrap());
-    command.arg("floor");
+    // The allocator settings that the server makes for itself.
+    let tunables = "glibc.malloc.mmap_threshold=8388608:glibc.malloc.trim_threshold=16777216";
+    command.arg("floor").env("GLIBC_TUNABLES", tunables);
     let (server, floor) = (Server::start(""), Server::spawn(command));
     let cases = [
         ("Solve stream, III", StoneGameIii, Way::Stream, 40),

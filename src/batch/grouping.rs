@@ -13,6 +13,8 @@ pub(super) struct Run {
 }
 
 impl Group for Run {
+    const CONSECUTIVE: bool = true;
+
     #[inline(always)]
     fn count(self) -> usize {
         self.count
@@ -35,8 +37,8 @@ impl Group for Run {
     }
 
     #[inline(always)]
-    fn last_start(self) -> usize {
-        self.slot(self.count - 1).start
+    fn starts(self) -> (usize, usize) {
+        (self.first.start, self.slot(self.count - 1).start)
     }
 }
 
@@ -47,7 +49,7 @@ pub(super) struct Bin {
     count: usize,
     shortest: usize,
     longest: usize,
-    last_start: usize,
+    starts: (usize, usize),
 }
 
 impl Bin {
@@ -66,11 +68,12 @@ impl Bin {
     fn empty(&mut self, lanes: usize, solve: &mut impl FnMut(&Self)) {
         let first = self.slots[0];
         self.slots[self.count..lanes].fill(first);
-        (self.shortest, self.longest, self.last_start) = (first.len, first.len, first.start);
+        (self.shortest, self.longest) = (first.len, first.len);
+        self.starts = (first.start, first.start);
         for slot in &self.slots[1..lanes] {
             self.shortest = self.shortest.min(slot.len);
             self.longest = self.longest.max(slot.len);
-            self.last_start = self.last_start.max(slot.start);
+            self.starts = (self.starts.0.min(slot.start), self.starts.1.max(slot.start));
         }
         solve(self);
         self.count = 0;
@@ -78,6 +81,8 @@ impl Bin {
 }
 
 impl Group for &Bin {
+    const CONSECUTIVE: bool = false;
+
     #[inline(always)]
     fn count(self) -> usize {
         self.count
@@ -99,8 +104,8 @@ impl Group for &Bin {
     }
 
     #[inline(always)]
-    fn last_start(self) -> usize {
-        self.last_start
+    fn starts(self) -> (usize, usize) {
+        self.starts
     }
 }
 

@@ -56,7 +56,7 @@ pub(super) fn solve(
     pace: &mut Pace,
 ) -> BatchScores {
     #[cfg(test)]
-    assert_ne!(values.iter().next(), Some(super::POISON));
+    assert!(!values.bytes.starts_with(&super::POISON.to_le_bytes()));
     let mut results = BatchScores::zeros(layout.len());
     let batch = Batch { values, layout, parameter, pace, results: &mut results };
     variant.with_game((isa, batch));
@@ -116,11 +116,7 @@ impl<G: Game> WithVectors for (PhantomData<G>, Batch<'_, '_>) {
     }
 }
 
-impl<'a> Batch<'a, '_> {
-    fn row(&self, slot: Slot) -> Values<'a> {
-        self.values.slice(slot.start..slot.start + slot.len)
-    }
-
+impl Batch<'_, '_> {
     #[cold]
     fn fail(&mut self, slot: Slot, error: Error) {
         self.results.errors.push((slot.index, error));
@@ -130,7 +126,7 @@ impl<'a> Batch<'a, '_> {
         if self.pace.stopped() {
             return;
         }
-        match self.scores_alone::<G>(self.row(slot)) {
+        match self.scores_alone::<G>(self.values.row(slot)) {
             Ok(scores) => self.results.scores[slot.index] = scores,
             Err(error) => self.fail(slot, error),
         }
@@ -143,7 +139,7 @@ impl<'a> Batch<'a, '_> {
         }
         let mut widened = room_for(row.len())?;
         for start in (0..row.len()).step_by(STRIDE) {
-            widened.extend(row.slice(start..row.len().min(start + STRIDE)).iter());
+            row.slice(start..row.len().min(start + STRIDE)).for_each(|value| widened.push(value));
             self.pace.spend(widened.len() - start)?;
         }
         let magnitude = checked_magnitude(Values::of(&widened), self.pace)?;
@@ -154,7 +150,7 @@ impl<'a> Batch<'a, '_> {
     fn solve_wide<G: Game, X: Vectors>(&mut self, vectors: X, rows: &[Slot], lone: &mut Vec<Slot>) {
         let mut fitting = Vec::with_capacity(rows.len());
         for &slot in rows {
-            match checked_magnitude(self.row(slot), self.pace) {
+            match checked_magnitude(self.values.row(slot), self.pace) {
                 Ok(_) => fitting.push(slot),
                 Err(error) => self.fail(slot, error),
             }
@@ -179,8 +175,15 @@ impl<'a> Batch<'a, '_> {
     }
 
     #[inline(always)]
-    fn record<V: Lanes>(&mut self, group: impl Group, scores: Result<[V; 2], Error>) {
+    fn record<V: Lanes, R: Group>(&mut self, group: R, scores: Result<[V; 2], Error>) {
         match scores {
+            Ok([first, second]) if R::CONSECUTIVE => {
+                let own = &mut self.results.scores[group.slot(0).index..][..V::COUNT];
+                for (lane, scores) in own.iter_mut().enumerate() {
+                    *scores = Scores { first: first.lane(lane), second: second.lane(lane) };
+                }
+            }
+
             // Lanes past the count repeat a row, so writing them is harmless and saves a branch.
             Ok([first, second]) => {
                 let scores = &mut self.results.scores[..];

@@ -1,5 +1,6 @@
 //! The command line. Public only for the binary's sake, and no part of the stable API.
 
+mod allocator;
 mod explain;
 mod game;
 mod input;
@@ -41,6 +42,7 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
+    allocator::configure();
     let outcome = match Cli::parse().command {
         Command::Solve(args) => solve::run(args),
         Command::Explain(args) => explain::run(&args),

@@ -12,8 +12,10 @@ use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
 use super::signals::Signals;
-use super::{threads_or_cores, token};
+use super::{allocator, threads_or_cores, token};
 use crate::server::{Access, Limits, Server, Settings, bind, bind_default, tls_acceptor};
+
+const TRIM_INTERVAL: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -152,6 +154,12 @@ async fn serve(args: Args, limits: Limits, access: Access) -> Result<(), String>
             std::process::exit(128 + number);
         });
     };
+    tokio::spawn(async {
+        loop {
+            tokio::time::sleep(TRIM_INTERVAL).await;
+            let _ = tokio::task::spawn_blocking(allocator::trim).await;
+        }
+    });
     server.run(listeners, monitors, stop).await;
     Ok(())
 }

@@ -31,7 +31,7 @@ pub use retry::ClientError;
 use crate::batch::{BatchScores, check_lengths};
 use crate::error::{Error, ErrorKind};
 use crate::games::{Query, Rules, Scores, Solution, Variant};
-use crate::simd::{Value, Values};
+use crate::simd::Value;
 use crate::wire::pb;
 use pieces::Piece;
 use retry::Retry;
@@ -75,7 +75,7 @@ impl Client {
         rules.parameter(variant).map_err(invalid)?;
         check_lengths(lengths.iter().map(|&len| u64::from(len)).sum(), values.len())
             .map_err(invalid)?;
-        let pieces = pieces::cut(Values::of(values), lengths, self.max_message_bytes);
+        let pieces = pieces::cut(values, lengths, self.max_message_bytes);
         let calls: Vec<_> =
             pieces.into_iter().map(|piece| self.solve_piece(variant, rules, piece)).collect();
         let mut parts = stream::iter(calls).buffered(CALLS_IN_FLIGHT);
@@ -151,7 +151,7 @@ impl Client {
         &self,
         variant: Variant,
         rules: Rules,
-        piece: Piece<'_>,
+        piece: Piece<'_, impl Value>,
     ) -> Result<BatchScores, ClientError> {
         if let Err(error) = self.check_size(piece.message_bytes()) {
             return Ok(BatchScores::failed(piece.lengths.len(), &error));

@@ -1,7 +1,7 @@
 //! Cuts a batch into requests, each in the narrowest type that holds it.
 
 use crate::games::{Rules, Variant};
-use crate::simd::{Values, Width};
+use crate::simd::{Value, Width};
 use crate::wire::pb;
 
 /// Large enough to hide the cost of a call, small enough to overlap and to spread over servers.
@@ -13,23 +13,27 @@ const LENGTH_BYTES: usize = 5;
 
 /// Consecutive rows.
 #[derive(Clone, Copy)]
-pub(super) struct Piece<'a> {
-    values: Values<'a>,
+pub(super) struct Piece<'a, T> {
+    values: &'a [T],
     pub(super) lengths: &'a [u32],
     width: Width,
 }
 
 /// A piece is past `max_bytes` only if it is a single row.
-pub(super) fn cut<'a>(values: Values<'a>, lengths: &'a [u32], max_bytes: usize) -> Vec<Piece<'a>> {
-    let mut pieces: Vec<Piece> = Vec::new();
+pub(super) fn cut<'a, T: Value>(
+    values: &'a [T],
+    lengths: &'a [u32],
+    max_bytes: usize,
+) -> Vec<Piece<'a, T>> {
+    let mut pieces: Vec<Piece<T>> = Vec::new();
     let mut end = 0;
     for (row, &len) in lengths.iter().enumerate() {
-        let (start, own) = (end, values.slice(end..end + len as usize));
+        let (start, own) = (end, &values[end..end + len as usize]);
         end += len as usize;
         let width = narrowest(own);
         if let Some(last) = pieces.last_mut() {
             let longer = Piece {
-                values: values.slice(start - last.values.len()..end),
+                values: &values[start - last.values.len()..end],
                 lengths: &lengths[row - last.lengths.len()..=row],
                 width: width.max(last.width),
             };
@@ -43,13 +47,13 @@ pub(super) fn cut<'a>(values: Values<'a>, lengths: &'a [u32], max_bytes: usize) 
     pieces
 }
 
-fn narrowest(values: Values) -> Width {
-    let bits = values.iter().fold(0, |bits, value| bits | (value ^ (value >> 63)));
+fn narrowest(values: &[impl Value]) -> Width {
+    let bits = widened(values).fold(0, |bits, value| bits | (value ^ (value >> 63)));
     let holds = |width: &Width| bits >> (8 * *width as u32 - 1) == 0;
     Width::ALL.into_iter().find(holds).unwrap_or(Width::I64)
 }
 
-impl Piece<'_> {
+impl<T: Value> Piece<'_, T> {
     pub(super) fn message_bytes(&self) -> usize {
         ENVELOPE_BYTES + LENGTH_BYTES * self.lengths.len() + self.values.len() * self.width as usize
     }
@@ -62,10 +66,9 @@ impl Piece<'_> {
         answered: usize,
     ) -> pb::SolveBatchRequest {
         let (done, lengths) = self.lengths.split_at(answered);
-        let values =
-            self.values.slice(done.iter().map(|&len| len as usize).sum()..self.values.len());
+        let values = &self.values[done.iter().map(|&len| len as usize).sum()..];
         let data = match self.width {
-            Width::I8 => values.iter().map(|value| value as u8).collect(),
+            Width::I8 => widened(values).map(|value| value as u8).collect(),
             Width::I16 => bytes_of(values, |value| (value as i16).to_le_bytes()),
             Width::I32 => bytes_of(values, |value| (value as i32).to_le_bytes()),
             Width::I64 => bytes_of(values, i64::to_le_bytes),
@@ -83,6 +86,13 @@ impl Piece<'_> {
     }
 }
 
-fn bytes_of<const SIZE: usize>(values: Values, encode: impl Fn(i64) -> [u8; SIZE]) -> Vec<u8> {
-    values.iter().map(encode).collect::<Vec<_>>().into_flattened()
+fn widened(values: &[impl Value]) -> impl Iterator<Item = i64> {
+    values.iter().map(|&value| value.into())
+}
+
+fn bytes_of<const SIZE: usize>(
+    values: &[impl Value],
+    encode: impl Fn(i64) -> [u8; SIZE],
+) -> Vec<u8> {
+    widened(values).map(encode).collect::<Vec<_>>().into_flattened()
 }

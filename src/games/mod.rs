@@ -12,13 +12,6 @@ mod scores;
 mod sums;
 mod variant;
 
-mod coin_game;
-mod predict_the_winner;
-mod stone_game_ii;
-mod stone_game_iii;
-mod stone_game_vii;
-mod stone_game_viii;
-
 pub(crate) use game::{Cost, Effort, Facts, Game, WithGame, checked_magnitude};
 pub(crate) use position::Turn;
 pub(crate) use query::Include;
@@ -30,6 +23,8 @@ pub use scores::{Scores, Verdict};
 
 macro_rules! games {
     ($($(#[$doc:meta])* $name:ident = $number:literal in $module:ident,)*) => {
+        $(mod $module;)*
+
         /// A game that this crate solves.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]

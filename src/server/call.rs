@@ -48,7 +48,7 @@ pub(super) struct Call<'a> {
     pub(super) outbox: Outbox,
     /// The games accepted so far.
     pub(super) games: &'a mut usize,
-    /// The size of a request that is kept for the whole call.
+    /// The size of a large request that is kept until its last job starts.
     pub(super) held_bytes: usize,
     draining: Pin<Box<WaitForCancellationFutureOwned>>,
     closing: Pin<Box<WaitForCancellationFutureOwned>>,

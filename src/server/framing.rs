@@ -7,7 +7,7 @@ use flate2::Compression;
 use flate2::bufread::MultiGzDecoder;
 use flate2::write::GzEncoder;
 use http::HeaderMap;
-use prost::Message;
+
 use tonic::Status;
 
 use crate::error::quoted;
@@ -65,11 +65,16 @@ impl Gzip {
         Ok(Prefix { compressed: flag == 1, len: u32::from_be_bytes(len) as usize })
     }
 
-    /// Appends `message` with its prefix.
-    pub(super) fn write(self, message: &impl Message, to: &mut Vec<u8>, pace: &mut Pace) {
+    /// Appends the message that `encode` appends, with its prefix.
+    pub(super) fn write(
+        self,
+        encode: impl FnOnce(&mut Vec<u8>),
+        to: &mut Vec<u8>,
+        pace: &mut Pace,
+    ) {
         let start = to.len();
         to.extend([0; PREFIX_BYTES]);
-        message.encode_raw(to);
+        encode(to);
         let payload = &to[start + PREFIX_BYTES..];
         if self.replies
             && payload.len() >= WORTH_COMPRESSING

@@ -3,6 +3,7 @@
 use std::mem::take;
 
 use bytes::Bytes;
+use prost::Message;
 use tonic::Status;
 
 use super::Shared;
@@ -79,12 +80,15 @@ async fn solve_large(call: &mut Call<'_>, prefix: super::framing::Prefix) -> Res
     });
     let (bytes, lease, weight): (Bytes, _, _) = examined.await?;
     let gzip = call.gzip;
+    call.held_bytes = bytes.len();
     let job = move |shared: &Shared, pace: &mut Pace| {
         let replies = answer(shared, &bytes, &[bytes.len() as u32], weight, gzip, pace);
         drop((bytes, lease));
         replies
     };
-    call.submit(weight.estimate, job).await
+    call.submit(weight.estimate, job).await?;
+    call.held_bytes = 0;
+    Ok(())
 }
 
 /// What some games will take.
@@ -218,7 +222,7 @@ fn answer(
         response.id.clear();
         response.id.push_str(&ids[std::mem::replace(&mut id_start, id_end)..id_end]);
         fill(&mut response, variant, outcome);
-        gzip.write(&response, &mut replies, pace);
+        gzip.write(|to| response.encode_raw(to), &mut replies, pace);
     }
     replies
 }

@@ -16,7 +16,7 @@ use crate::error::Error;
 use crate::games::{Cost, Variant};
 use crate::pace::{Pace, room_for};
 use crate::simd::Values;
-use crate::wire::{BatchRequest, BatchValues, Packed, batch_part, rejection};
+use crate::wire::{BatchRequest, BatchValues, Packed, encode_part, rejection};
 
 /// Lengths are decoded this many at a time.
 const LOOKAHEAD_ROWS: usize = 2048;
@@ -25,7 +25,7 @@ const LOOKAHEAD_ROWS: usize = 2048;
 const BLOCK_ROWS: usize = 128;
 
 /// A row's part of the reply.
-const PER_ROW: Cost = Cost { nanos: 20, bytes: 0 };
+const PER_ROW: Cost = Cost { nanos: 10, bytes: 0 };
 
 pub(super) async fn solve_batch(call: &mut Call<'_>) -> Result<(), Status> {
     let (request, lease) = receive(call).await?;
@@ -149,7 +149,7 @@ impl Part {
             .metrics
             .count_games(batch.errors.iter().map(|(_, error)| (variant, Some(error.kind()))));
         let mut reply = Vec::with_capacity(8 * count + 32);
-        gzip.write(&batch_part(self.first_index, &batch), &mut reply, pace);
+        gzip.write(|to| encode_part(self.first_index, &batch, to), &mut reply, pace);
         reply
     }
 

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::{Lanes, MAX_LANES, Values, Vectors, Width};
+use super::{Lanes, MAX_LANES, Slot, Values, Vectors, Width};
 use crate::error::Error;
 use crate::pace::{Pace, STRIDE};
 
@@ -28,14 +28,6 @@ pub(crate) trait Columns {
     }
 }
 
-/// Where a row lies in its array, and which result is its own.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Slot {
-    pub(crate) index: usize,
-    pub(crate) start: usize,
-    pub(crate) len: usize,
-}
-
 /// Rows that share a vector.
 pub(crate) trait Group: Copy {
     /// How many lanes hold a row of their own.
@@ -44,7 +36,10 @@ pub(crate) trait Group: Copy {
     fn slot(self, lane: usize) -> Slot;
     fn shortest(self) -> usize;
     fn longest(self) -> usize;
-    fn last_start(self) -> usize;
+    /// Where the earliest and the latest row start.
+    fn starts(self) -> (usize, usize);
+    /// Whether the rows' indices count up by one.
+    const CONSECUTIVE: bool;
 }
 
 /// One row in one plain integer.
@@ -84,7 +79,7 @@ impl<V: Lanes> Columns for Single<'_, V> {
     }
 }
 
-/// Rows known to fit their lanes, read value by value.
+/// Rows of 32- or 64-bit values known to fit their lanes, read value by value.
 pub(crate) struct Gathered<'a, V, G> {
     pub(crate) values: Values<'a>,
     pub(crate) group: G,
@@ -116,14 +111,35 @@ impl<V: Lanes, G: Group> Columns for Gathered<'_, V, G> {
 
     #[inline(always)]
     fn read_back(&mut self, pace: &mut Pace, mut visit: impl FnMut(usize, V)) -> Result<(), Error> {
+        let mut rows = [self.values; MAX_LANES];
+        for (lane, row) in rows.iter_mut().enumerate().take(V::COUNT) {
+            *row = self.values.row(self.group.slot(lane));
+        }
         for column in (0..self.longest()).rev() {
-            let values = self.zero.with_lanes(
-                #[inline(always)]
-                |lane| {
-                    let slot = self.group.slot(lane);
-                    if column < slot.len { self.values.get(slot.start + column) } else { 0 }
-                },
-            );
+            let values = match self.values.width {
+                Width::I64 => self.zero.with_lanes(
+                    #[inline(always)]
+                    |lane| {
+                        rows[lane]
+                            .bytes
+                            .as_chunks()
+                            .0
+                            .get(column)
+                            .map_or(0, |&value| i64::from_le_bytes(value))
+                    },
+                ),
+                _ => self.zero.with_lanes(
+                    #[inline(always)]
+                    |lane| {
+                        rows[lane]
+                            .bytes
+                            .as_chunks()
+                            .0
+                            .get(column)
+                            .map_or(0, |&value| i32::from_le_bytes(value).into())
+                    },
+                ),
+            };
             visit(column, values);
         }
         pace.spend(self.longest() * V::COUNT)
@@ -179,8 +195,7 @@ fn pad(values: Values, group: impl Group, lanes: usize, span: usize, spare: &mut
     spare.clear();
     spare.reserve_exact(lanes * span);
     for lane in 0..lanes {
-        let Slot { start, len, .. } = group.slot(lane);
-        spare.extend_from_slice(values.slice(start..start + len).bytes);
+        spare.extend_from_slice(values.row(group.slot(lane)).bytes);
         spare.resize((lane + 1) * span, 0);
     }
 }
@@ -189,8 +204,7 @@ fn pad(values: Values, group: impl Group, lanes: usize, span: usize, spare: &mut
 #[cold]
 fn confirm_too_wide(values: Values, group: impl Group, suspects: u64) -> u64 {
     let is_wide = |&lane: &usize| {
-        let Slot { start, len, .. } = group.slot(lane);
-        suspects >> lane & 1 == 1 && values.slice(start..start + len).magnitude() > i32::MAX as u64
+        suspects >> lane & 1 == 1 && values.row(group.slot(lane)).magnitude() > i32::MAX as u64
     };
     (0..group.count()).filter(is_wide).map(|lane| 1 << lane).sum()
 }
@@ -235,14 +249,23 @@ impl<X: Vectors, G: Group, const SIZE: usize> Columns for Transposed<'_, X, G, S
         let span = blocks * 16;
 
         let mut rows: [&[[u8; 16]]; MAX_LANES] = [&[]; MAX_LANES];
-        let in_place = group.last_start() * SIZE + span <= self.values.bytes.len();
-        if !in_place {
+        let lanes = rows.iter_mut().enumerate().take(X::Narrow::COUNT);
+        // In a run, offsets into this window are the same for every group, and so are their checks.
+        let (first, last) = group.starts();
+        if let Some(window) = self
+            .values
+            .bytes
+            .get(first * SIZE..)
+            .and_then(|rest| rest.get(..(last - first) * SIZE + span))
+        {
+            for (lane, row) in lanes {
+                *row = window[(group.slot(lane).start - first) * SIZE..][..span].as_chunks().0;
+            }
+        } else {
             pad(self.values, group, X::Narrow::COUNT, span, self.spare);
-        }
-        let bytes = if in_place { self.values.bytes } else { &self.spare[..] };
-        for (lane, row) in rows.iter_mut().enumerate().take(X::Narrow::COUNT) {
-            let start = if in_place { group.slot(lane).start * SIZE } else { lane * span };
-            *row = &bytes[start..].as_chunks().0[..blocks];
+            for (lane, row) in lanes {
+                *row = self.spare[lane * span..][..span].as_chunks().0;
+            }
         }
 
         // `longest` values in -2^bits..2^bits add up to less than 2^31. Adding 2^bits moves that

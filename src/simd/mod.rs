@@ -9,10 +9,10 @@ mod values;
 
 use fearless_simd::{Select, Simd, SimdBase, i32x4, i32x8, i32x16, i64x2, i64x4, i64x8};
 
-pub(crate) use columns::{Columns, Gathered, Group, Single, Slot, Transposed};
+pub(crate) use columns::{Columns, Gathered, Group, Single, Transposed};
 pub(crate) use isa::{Isa, Vectors, WithVectors};
 pub use values::Value;
-pub(crate) use values::{Values, Width};
+pub(crate) use values::{Slot, Values, Width};
 
 /// The most lanes that any vector has.
 pub(crate) const MAX_LANES: usize = 16;

@@ -9,7 +9,7 @@ compile_error!("stonegame reads little-endian arrays in place and has no big-end
 pub trait Value: sealed::Sealed {}
 
 mod sealed {
-    pub trait Sealed: bytemuck::Pod + Into<i64> {}
+    pub trait Sealed: bytemuck::Pod + Into<i64> + Send + Sync {}
 }
 
 macro_rules! values {
@@ -32,6 +32,14 @@ pub(crate) enum Width {
 impl Width {
     /// Narrowest first.
     pub(crate) const ALL: [Self; 4] = [Self::I8, Self::I16, Self::I32, Self::I64];
+}
+
+/// Where a row lies in its array, and which result is its own.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Slot {
+    pub(crate) index: usize,
+    pub(crate) start: usize,
+    pub(crate) len: usize,
 }
 
 /// A little-endian array of signed integers, at any alignment.
@@ -62,18 +70,28 @@ impl<'a> Values<'a> {
     }
 
     #[inline(always)]
-    pub(crate) fn get(self, index: usize) -> i64 {
-        match self.width {
-            Width::I8 => (self.bytes[index] as i8).into(),
-            Width::I16 => i16::from_le_bytes(self.bytes.as_chunks().0[index]).into(),
-            Width::I32 => i32::from_le_bytes(self.bytes.as_chunks().0[index]).into(),
-            Width::I64 => i64::from_le_bytes(self.bytes.as_chunks().0[index]),
-        }
+    pub(crate) fn row(self, slot: Slot) -> Self {
+        self.slice(slot.start..slot.start + slot.len)
     }
 
     #[inline(always)]
-    pub(crate) fn iter(self) -> impl Iterator<Item = i64> {
-        (0..self.len()).map(move |index| self.get(index))
+    pub(crate) fn for_each(self, visit: impl FnMut(i64)) {
+        macro_rules! read {
+            ($integer:ty) => {
+                self.bytes
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&value| <$integer>::from_le_bytes(value) as i64)
+                    .for_each(visit)
+            };
+        }
+        match self.width {
+            Width::I8 => read!(i8),
+            Width::I16 => read!(i16),
+            Width::I32 => read!(i32),
+            Width::I64 => read!(i64),
+        }
     }
 
     /// The values as they are, if they are aligned 64-bit ones.
@@ -83,7 +101,8 @@ impl<'a> Values<'a> {
 
     /// The sum of the absolute values, saturating.
     pub(crate) fn magnitude(self) -> u64 {
-        let sum: u128 = self.iter().map(|value| u128::from(value.unsigned_abs())).sum();
+        let mut sum = 0;
+        self.for_each(|value| sum += u128::from(value.unsigned_abs()));
         u64::try_from(sum).unwrap_or(u64::MAX)
     }
 }

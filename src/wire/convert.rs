@@ -3,7 +3,7 @@
 use tonic::Status;
 
 use super::pb;
-use crate::batch::BatchScores;
+
 use crate::error::{Error, ErrorKind};
 use crate::games::{MoveValue, Query, Rules, Scores, Solution, Verdict};
 use crate::simd::Width;
@@ -114,21 +114,4 @@ impl pb::Solution {
             losses: self.losses,
         }
     }
-}
-
-pub(crate) fn batch_part(first_index: u32, batch: &BatchScores) -> pb::SolveBatchResponse {
-    let scores = || batch.scores.iter();
-    let mut part = pb::SolveBatchResponse {
-        first_index,
-        verdicts: scores().map(|scores| pb::Verdict::from(scores.verdict()).into()).collect(),
-        first_scores: scores().map(|scores| scores.first).collect(),
-        second_scores: scores().map(|scores| scores.second).collect(),
-        errors: Vec::with_capacity(batch.errors.len()),
-    };
-    for (row, error) in &batch.errors {
-        part.verdicts[*row] = pb::Verdict::Unspecified.into();
-        part.errors
-            .push(pb::GameError { index: first_index + *row as u32, error: Some(error.into()) });
-    }
-    part
 }

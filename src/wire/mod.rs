@@ -2,10 +2,12 @@
 
 mod convert;
 mod packed;
+mod part;
 mod request;
 
-pub(crate) use convert::{batch_part, rejection, width_of};
+pub(crate) use convert::{rejection, width_of};
 pub(crate) use packed::Packed;
+pub(crate) use part::encode_part;
 pub(crate) use request::{BatchRequest, BatchValues, GameRequest};
 
 #[allow(dead_code, unreachable_pub, reason = "generated")]

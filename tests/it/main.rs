@@ -7,6 +7,8 @@ mod cli;
 mod drain;
 mod edges;
 mod files;
+#[cfg(target_os = "linux")]
+mod memory;
 mod protocol;
 mod remote;
 mod sharing;

@@ -196,3 +196,18 @@ async fn running_out_of_file_descriptors_backs_off() {
     );
     assert!((5..100).contains(&server.refusals("accept_failed")));
 }
+
+/// Each paused game has a thread, and an allocator may keep what each thread has freed.
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn freed_scratch_does_not_pile_up_in_the_threads() {
+    let (server, mut calls) =
+        (Server::start("--memory-limit 128MiB --threads 16"), tokio::task::JoinSet::new());
+    for _ in 0..6 {
+        let (mut stub, games) = (server.stub().await, [10_500, 10_000, 9000, 9500].map(heavy));
+        calls.spawn(async move { solve_all(&mut stub, games.into()).await.unwrap() });
+    }
+    calls.join_all().await;
+    let peak = crate::memory::memory_mib(server.pid(), "VmHWM").unwrap();
+    assert!(peak < 128.0, "{peak} MiB");
+}
