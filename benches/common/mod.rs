@@ -43,6 +43,11 @@ pub fn median(samples: impl IntoIterator<Item = f64>) -> f64 {
     quantile(samples.into_iter().collect(), 0.5)
 }
 
+/// The median of each column.
+pub fn medians<const COLUMNS: usize>(rounds: &[[f64; COLUMNS]]) -> [f64; COLUMNS] {
+    std::array::from_fn(|column| median(rounds.iter().map(|round| round[column])))
+}
+
 /// Nanoseconds a call, over as many calls as fill 20 ms.
 pub fn nanos<R>(mut work: impl FnMut() -> R) -> f64 {
     let (start, mut calls) = (Instant::now(), 0.0);

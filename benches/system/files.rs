@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use crate::common::{median, memory_mib, selected};
+use crate::common::{medians, memory_mib, selected};
 use crate::support::BINARY;
 
 const RIVAL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/rival.py");
@@ -58,8 +58,7 @@ pub fn run() {
         let rounds: Vec<_> = (0..3).map(round).collect();
         let lines = |path| BufReader::new(File::open(path).unwrap()).lines().map(Result::unwrap);
         assert!(lines(&ours).eq(lines(&theirs)), "the outputs differ");
-        let [seconds, peak, python, ratio] =
-            std::array::from_fn(|column| median(rounds.iter().map(|round| round[column])));
+        let [seconds, peak, python, ratio] = medians(&rounds);
         println!(
             "\nA million rows: {seconds:.2} s, peak {peak:.0} MiB; Python {python:.1} s; {ratio:.0} times"
         );

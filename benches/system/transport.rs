@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::common::{Rows, duration, median, nanos, quantile, selected, textbook};
+use crate::common::{Rows, duration, medians, nanos, quantile, selected, textbook};
 use crate::floor;
 use crate::support::pb::Variant::{self, PredictTheWinner, StoneGameIi, StoneGameIii};
 use crate::support::*;
@@ -129,8 +129,7 @@ pub async fn run() {
                 1e3 / floor_wall,
             ]);
         }
-        let [cpu, floor_cpu, ratio, gain, rate, floor_rate] =
-            std::array::from_fn(|column| median(rounds.iter().map(|round| round[column])));
+        let [cpu, floor_cpu, ratio, gain, rate, floor_rate] = medians(&rounds);
         print!("{}", std::mem::take(&mut heading));
         println!(
             "| {name} | {cpu:.0} ns | {floor_cpu:.0} ns | {ratio:.2} | {gain:.1} | {rate:.1} M | {floor_rate:.1} M |"
@@ -170,21 +169,36 @@ async fn latency(server: &Server, floor: &Server) {
     }
 }
 
+/// What the machine gives: the speed-up of the library on two plain threads over one.
+fn ceiling(rows: &Rows) -> f64 {
+    let solve = || {
+        stonegame::solve_batch(
+            stonegame::Variant::StoneGameIi,
+            Default::default(),
+            &rows.values,
+            &rows.lengths,
+        )
+    };
+    let one = nanos(solve);
+    let two = nanos(|| std::thread::scope(|scope| drop((scope.spawn(solve), solve()))));
+    2.0 * one / two
+}
+
 async fn threads() {
     let servers = [Server::start("--threads 1"), Server::start("--threads 2")];
-    println!("\n| II, 1,000 piles | One thread | Two threads | Speed-up |\n|---|--:|--:|--:|");
+    println!(
+        "\n| II, 1,000 piles | One thread | Two | Speed-up | Without a server |\n|---|--:|--:|--:|--:|"
+    );
     for (name, way) in [("One stream", Way::Stream), ("One batch", Way::Raw(2))] {
-        let load = Load::new(StoneGameIi, way, 4096, 1000, 1);
+        let (load, rows) =
+            (Load::new(StoneGameIi, way, 4096, 1000, 1), Rows::random(2048, 1000..=1000));
         let (answers, mut rounds) = (load.answers(), Vec::new());
         for _ in 0..ROUNDS {
-            let [one, two] = [
-                load.drive(&servers[0], &answers).await[1],
-                load.drive(&servers[1], &answers).await[1],
-            ];
-            rounds.push([one, two, one / two]);
+            let one = load.drive(&servers[0], &answers).await[1];
+            let two = load.drive(&servers[1], &answers).await[1];
+            rounds.push([one, two, one / two, ceiling(&rows)]);
         }
-        let [one, two, ratio] =
-            std::array::from_fn(|column| median(rounds.iter().map(|round| round[column])));
-        println!("| {name} | {} | {} | {ratio:.2} |", duration(one), duration(two));
+        let [one, two, ratio, ceiling] = medians(&rounds);
+        println!("| {name} | {} | {} | {ratio:.2} | {ceiling:.2} |", duration(one), duration(two));
     }
 }

@@ -11,7 +11,7 @@ use std::pin::Pin;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
 use std::task::{Context, Poll, ready};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
 
@@ -20,7 +20,7 @@ use super::{contain, panicked};
 use crate::error::Error;
 use crate::pace::Pace;
 
-/// With this many paused jobs a slot, each still gets a turn well within 100 ms.
+/// With this many paused jobs a slot, each still gets a turn within 100 ms.
 const PAUSED_PER_SLOT: usize = 12;
 
 /// The queue has no limit of its own: each caller bounds the jobs that it has outstanding.
@@ -133,8 +133,8 @@ impl Shared {
         let turn = Cell::new((class, Instant::now()));
         let checkpoint = || {
             let (class, since) = turn.get();
-            if since.elapsed() >= QUANTUM && !job.cancelled.load(Relaxed) {
-                self.make_way(class);
+            let time = since.elapsed();
+            if time >= QUANTUM && !job.cancelled.load(Relaxed) && self.make_way(class, time) {
                 turn.set((Class::Long, Instant::now()));
             }
             !job.cancelled.load(Relaxed)
@@ -144,23 +144,23 @@ impl Shared {
         turn.get()
     }
 
-    /// If other work waits, gives up this thread's slot and blocks until it has one again.
-    fn make_way(self: &Arc<Self>, class: Class) {
+    /// If other work should go first, gives up this thread's slot until its next turn.
+    fn make_way(self: &Arc<Self>, class: Class, time: Duration) -> bool {
         let mut state = self.lock();
-        state.schedule.charge(class, QUANTUM);
-        if state.schedule.is_empty() {
-            return;
+        if !state.schedule.wants_slot(class, time) {
+            return false;
         }
+        state.schedule.charge(class, time);
         let has_stand_in = state.threads > self.slots + state.schedule.paused();
         if !has_stand_in && self.add_thread(&mut state).is_err() {
-            return;
+            return false;
         }
         let (resume, resumed) = mpsc::sync_channel(1);
         state.schedule.pause(resume);
         state.free_slots += 1;
         drop(state);
         self.work_or_slot.notify_one();
-        let _ = resumed.recv();
+        resumed.recv().is_ok()
     }
 }
 

@@ -3,8 +3,11 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-/// How long work runs before it makes way for other work.
+/// How long long work runs before it makes way for short work.
 pub(super) const QUANTUM: Duration = Duration::from_millis(2);
+
+/// How long any work runs before it makes way for any other. Each switch costs a cold cache.
+const TURN: Duration = Duration::from_millis(6);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Class {
@@ -38,8 +41,14 @@ impl<Job, Paused> Schedule<Job, Paused> {
         Self { short: VecDeque::new(), long: VecDeque::new(), paused: 0, max_paused, short_lead: 0 }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.short.is_empty() && self.long.is_empty()
+    /// Whether work that has run for at least a quantum, and `time` in all, should make way.
+    pub(super) fn wants_slot(&self, class: Class, time: Duration) -> bool {
+        let short_waits = !self.short.is_empty();
+        if time >= TURN {
+            short_waits || !self.long.is_empty()
+        } else {
+            short_waits && class == Class::Long
+        }
     }
 
     pub(super) fn paused(&self) -> usize {

@@ -8,54 +8,92 @@ use crate::engine::{Budget, Lease};
 use crate::error::{Error, ErrorKind};
 use crate::games::{Rules, Variant};
 
-/// Jobs up to this size never wait behind a larger one.
-const SMALL_JOB: u64 = 8 << 20;
+/// Leases up to these sizes never wait behind larger ones.
+const SMALL_MESSAGE_LEASE: u64 = 4 << 20;
+const SMALL_JOB_LEASE: u64 = 8 << 20;
+
+/// Unsent replies below this size are kept out of the way of large jobs.
+pub(super) const LARGE_REPLY: usize = 1 << 20;
 
 /// Kept out of a game's own share for its id and the framing of its reply.
 const ENVELOPE: u64 = 8 * MAX_ID_BYTES as u64;
 
+/// A share of memory with a part that only small leases may use.
+pub(super) struct Share {
+    small: Budget,
+    any: Budget,
+    small_lease: u64,
+}
+
+impl Share {
+    fn new([small, any]: [u64; 2], small_lease: u64) -> Self {
+        let (small, any) = (Budget::new(small), Budget::new(any));
+        Self { small_lease: small_lease.min(small.capacity()), small, any }
+    }
+
+    fn queue_for(&self, bytes: u64) -> &Budget {
+        if bytes <= self.small_lease { &self.small } else { &self.any }
+    }
+
+    pub(super) fn try_lease(&self, bytes: u64) -> Option<Lease> {
+        self.queue_for(bytes).try_lease(bytes).or_else(|| self.any.try_lease(bytes))
+    }
+
+    pub(super) async fn lease(&self, bytes: u64) -> Lease {
+        match self.try_lease(bytes) {
+            Some(lease) => lease,
+            None => self.queue_for(bytes).lease(bytes).await,
+        }
+    }
+
+    pub(super) fn has_waiters(&self) -> bool {
+        self.small.has_waiters() || self.any.has_waiters()
+    }
+}
+
 /// The shares of the memory limit that are lent out.
 pub(super) struct Memory {
-    pub(super) messages: Budget,
-    small_jobs: Budget,
-    jobs: Budget,
+    pub(super) messages: Share,
+    pub(super) jobs: Share,
     limit: u64,
 }
 
 impl Memory {
     pub(super) fn new(limits: &Limits) -> Self {
         Self {
-            messages: Budget::new(limits.message_share),
-            small_jobs: Budget::new(limits.small_job_share),
-            jobs: Budget::new(limits.job_share),
+            messages: Share::new(limits.message_share, SMALL_MESSAGE_LEASE),
+            jobs: Share::new(limits.job_share, SMALL_JOB_LEASE),
             limit: limits.memory_bytes,
         }
     }
 
-    fn shares(&self) -> [&Budget; 3] {
-        [&self.messages, &self.small_jobs, &self.jobs]
-    }
-
     pub(super) fn in_use(&self) -> u64 {
-        self.shares().iter().map(|share| share.in_use()).sum()
-    }
-
-    pub(super) fn is_short(&self) -> bool {
-        self.shares().iter().any(|share| share.has_waiters())
+        [&self.messages, &self.jobs]
+            .iter()
+            .map(|share| share.small.in_use() + share.any.in_use())
+            .sum()
     }
 
     pub(super) fn largest_job(&self) -> u64 {
-        self.jobs.capacity()
+        self.jobs.any.capacity()
     }
 
-    pub(super) async fn lease_job(&self, bytes: u64) -> Lease {
-        if bytes > SMALL_JOB.min(self.small_jobs.capacity()) {
-            return self.jobs.lease(bytes).await;
+    /// Cuts a finished job's lease down to its reply. Left in the large jobs' part, even a tiny
+    /// unread reply would block a game that needs all of that part, and every job behind it.
+    pub(super) fn keep_for_reply(&self, lease: &mut Lease, bytes: usize) {
+        lease.shrink_to(bytes);
+        if bytes < LARGE_REPLY
+            && let Some(small) = self.jobs.small.try_lease(bytes as u64)
+        {
+            *lease = small;
         }
-        match self.small_jobs.try_lease(bytes).or_else(|| self.jobs.try_lease(bytes)) {
-            Some(lease) => lease,
-            None => self.small_jobs.lease(bytes).await,
-        }
+    }
+
+    /// Whether anyone waits for what a call with this much unsent holds.
+    pub(super) fn is_held_up_by(&self, unsent: usize, holds_message: bool) -> bool {
+        self.jobs.small.has_waiters()
+            || unsent >= LARGE_REPLY && self.jobs.any.has_waiters()
+            || holds_message && self.messages.has_waiters()
     }
 
     /// What the game takes, or an error if that can never be had.

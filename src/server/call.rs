@@ -18,6 +18,7 @@ use tonic::{Code, Status};
 
 pub(super) use receive::{Next, unpack};
 
+use super::admission::LARGE_REPLY;
 use super::framing::Gzip;
 use super::inbox::Inbox;
 use super::metrics::{Counted, Refusal};
@@ -34,12 +35,22 @@ const INLINE_BYTES: u64 = 160 << 10;
 /// How often unsent replies are checked for a stall.
 const STALL_TICK: Duration = Duration::from_millis(250);
 
-/// A call that holds this much and reads nothing for this long is ended if others wait for memory.
-const HOARD_BYTES: usize = 1 << 20;
+/// A call that reads nothing for this long is ended if it holds memory that others wait for.
 const HOARD_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// How long a large reply may stay half written after its stream is reset.
+const FROZEN_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// How long replies that are already solved may delay the news of a failure.
 const GRACE: Duration = Duration::from_millis(50);
+
+/// What a call found of its connection.
+#[derive(PartialEq, Eq)]
+pub(super) enum Socket {
+    Usable,
+    /// It holds a large reply that can be neither written nor dropped.
+    Frozen,
+}
 
 pub(super) struct Call<'a> {
     pub(super) shared: &'a Arc<Shared>,
@@ -48,8 +59,8 @@ pub(super) struct Call<'a> {
     pub(super) outbox: Outbox,
     /// The games accepted so far.
     pub(super) games: &'a mut usize,
-    /// The size of a large request that is kept until its last job starts.
-    pub(super) held_bytes: usize,
+    /// Whether a large request is kept, until its last job starts.
+    pub(super) holds_message: bool,
     draining: Pin<Box<WaitForCancellationFutureOwned>>,
     closing: Pin<Box<WaitForCancellationFutureOwned>>,
     deadline: Option<Pin<Box<Sleep>>>,
@@ -77,7 +88,7 @@ impl<'a> Call<'a> {
             inbox,
             outbox,
             games,
-            held_bytes: 0,
+            holds_message: false,
             draining: Box::pin(shutdown.draining.clone().cancelled_owned()),
             closing: Box::pin(shutdown.closing.clone().cancelled_owned()),
             deadline: timeout.map(|timeout| Box::pin(sleep(timeout))),
@@ -130,10 +141,10 @@ impl<'a> Call<'a> {
             self.stall_check = None;
             let Some((moved, bytes)) = self.outbox.unsent() else { break };
             let (stalled, limit) = (moved.elapsed(), self.shared.limits.stall_timeout);
-            let hoards = bytes + self.held_bytes >= HOARD_BYTES && stalled >= HOARD_TIMEOUT;
+            let hoards = || self.shared.memory.is_held_up_by(bytes, self.holds_message);
             let reason = match () {
                 () if stalled >= limit => format!("for {limit:?} (--stall-timeout)"),
-                () if hoards && self.shared.memory.is_short() => {
+                () if stalled >= HOARD_TIMEOUT && hoards() => {
                     "while others waited for memory".into()
                 }
                 () => {
@@ -163,7 +174,7 @@ impl<'a> Call<'a> {
             self.until(|call, cx| call.outbox.poll_fewer_than(shared.limits.jobs_per_call, cx))
                 .await?;
             queued = Instant::now();
-            lease = Some(self.wait(shared.memory.lease_job(cost.bytes)).await?);
+            lease = Some(self.wait(shared.memory.jobs.lease(cost.bytes)).await?);
         }
         *self.games += estimate.games();
         let counted = Counted::new(&shared.metrics.jobs);
@@ -172,7 +183,7 @@ impl<'a> Call<'a> {
             let bytes = job(shared, pace).into_boxed_slice();
             shared.metrics.job_done(estimate.games(), started - queued, started.elapsed());
             if let Some(lease) = &mut lease {
-                lease.shrink_to(bytes.len());
+                shared.memory.keep_for_reply(lease, bytes.len());
             }
             Answer { bytes: bytes.into(), _lease: lease }
         };
@@ -187,9 +198,9 @@ impl<'a> Call<'a> {
     }
 
     /// Ends the call with the handler's outcome, after the replies to all accepted games.
-    pub(super) async fn finish(mut self, outcome: Result<(), Status>) -> Status {
+    pub(super) async fn finish(mut self, outcome: Result<(), Status>) -> (Status, Socket) {
         let mut status = outcome.err().unwrap_or_else(|| Status::ok(""));
-        self.held_bytes = 0;
+        self.holds_message = false;
         if !self.broken {
             let solved = |call: &mut Self, _: &mut Context| match call.outbox.all_handed_over() {
                 true => Poll::Ready(()),
@@ -206,18 +217,26 @@ impl<'a> Call<'a> {
                 .err()
                 .unwrap_or(status);
         }
+        if self.is_written_within(GRACE).await {
+            return (status, Socket::Usable);
+        }
+        // Trailers cannot pass unread replies. Clients map these codes to the same statuses.
+        self.outbox.reset(match status.code() {
+            Code::ResourceExhausted => Reason::ENHANCE_YOUR_CALM,
+            Code::Unavailable => Reason::REFUSED_STREAM,
+            _ => Reason::CANCEL,
+        });
+        // h2 keeps the reply that it is in the middle of, and with it that reply's lease.
+        let is_large = self.outbox.unsent().is_some_and(|(_, bytes)| bytes >= LARGE_REPLY);
+        let frozen = is_large && !self.is_written_within(FROZEN_TIMEOUT).await;
+        (status, if frozen { Socket::Frozen } else { Socket::Usable })
+    }
+
+    async fn is_written_within(&mut self, time: Duration) -> bool {
         let written = poll_fn(|cx| {
             let _ = self.inbox.pump(cx);
             self.outbox.poll_fewer_than(1, cx)
         });
-        if tokio::time::timeout(GRACE, written).await.is_err() {
-            // Trailers cannot pass unread replies. Clients map these codes to the same statuses.
-            self.outbox.reset(match status.code() {
-                Code::ResourceExhausted => Reason::ENHANCE_YOUR_CALM,
-                Code::Unavailable => Reason::REFUSED_STREAM,
-                _ => Reason::CANCEL,
-            });
-        }
-        status
+        tokio::time::timeout(time, written).await.is_ok()
     }
 }

@@ -5,6 +5,7 @@ use std::future::poll_fn;
 use std::net::SocketAddr;
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::task::Poll;
 use std::time::Duration;
 
@@ -16,8 +17,9 @@ use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
 use tokio_util::either::Either;
 
+use super::call::Socket;
 use super::limits::{MAX_FRAME_BYTES, MAX_HEADER_BYTES, STREAMS_PER_CONNECTION, WINDOW};
-use super::metrics::Counted;
+use super::metrics::{Counted, Refusal};
 use super::outbox::Reply;
 use super::pacer::Pacer;
 use super::{Shared, route};
@@ -26,31 +28,40 @@ const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(60);
 const KEEPALIVE_TIMEOUT: Duration = Duration::from_secs(20);
 
-/// How long a closing connection waits for the client to take its last frames and hang up.
+/// A closing connection waits this long for the client to hang up, and longer by what its replies
+/// could take at the rate below: the kernel may still hold them, and closing could destroy them.
 const LINGER: Duration = Duration::from_millis(300);
+const SLOW_BYTES_A_SECOND: f64 = 64.0 * 1024.0;
 
 type Failure = Box<dyn Error + Send + Sync>;
 
 pub(super) async fn serve(shared: Arc<Shared>, socket: TcpStream, peer: SocketAddr) {
     let _open = Counted::new(&shared.metrics.connections);
     let closing = shared.shutdown.closing.child_token();
+    let written = AtomicU64::new(0);
     let out_of_time = async {
         closing.cancelled().await;
-        sleep(LINGER).await;
+        sleep(linger(&shared, &written)).await;
     };
     tokio::select! {
         biased;
-        ended = serve_socket(&shared, socket, peer) => if let Err(error) = ended {
+        ended = serve_socket(&shared, socket, peer, &written) => if let Err(error) = ended {
             tracing::debug!(%peer, error = error.to_string(), "connection failed");
         },
         () = out_of_time => {}
     }
 }
 
+fn linger(shared: &Shared, written: &AtomicU64) -> Duration {
+    let in_transit = Duration::from_secs_f64(written.load(Relaxed) as f64 / SLOW_BYTES_A_SECOND);
+    LINGER + in_transit.min(shared.limits.drain_timeout)
+}
+
 async fn serve_socket(
     shared: &Arc<Shared>,
     socket: TcpStream,
     peer: SocketAddr,
+    written: &AtomicU64,
 ) -> Result<(), Failure> {
     socket.set_nodelay(true)?;
     let mut io = match &shared.access.tls {
@@ -58,14 +69,14 @@ async fn serve_socket(
         Some(tls) => match timeout(HANDSHAKE_TIMEOUT, tls.accept(socket)).await? {
             Ok(secured) => Either::Right(Box::new(secured)),
             Err(error) => {
-                shared.metrics.refused(super::metrics::Refusal::TlsHandshake);
+                shared.metrics.refused(Refusal::TlsHandshake);
                 return Err(error.into());
             }
         },
     };
-    serve_calls(shared, Pacer::new(&mut io), peer).await?;
-    // Closing a socket with unread input resets it, which can destroy replies still on their way.
-    let _ = timeout(LINGER, tokio::io::copy(&mut io, &mut tokio::io::sink())).await;
+    serve_calls(shared, Pacer::new(&mut io, written), peer).await?;
+    let _ =
+        timeout(linger(shared, written), tokio::io::copy(&mut io, &mut tokio::io::sink())).await;
     Ok(())
 }
 
@@ -102,16 +113,20 @@ async fn serve_calls(
         }
         if dead.as_mut().poll(cx).is_ready() {
             tracing::info!(%peer, "no answer to a keepalive ping; closing the connection");
-            return Poll::Ready(Ok(()));
+            return Poll::Ready(Err("no answer to a ping".into()));
         }
-        while let Poll::Ready(accepted) = connection.poll_accept(cx) {
-            let Some((request, respond)) = accepted.transpose()? else {
-                return Poll::Ready(Ok(()));
-            };
+        let closed = loop {
+            let Poll::Ready(accepted) = connection.poll_accept(cx) else { break false };
+            let Some((request, respond)) = accepted.transpose()? else { break true };
             calls.push(route::serve(shared, &shutdown, peer, request, respond));
+        };
+        while let Poll::Ready(Some(socket)) = calls.poll_next_unpin(cx) {
+            if socket == Socket::Frozen {
+                tracing::info!(%peer, "the client has stopped reading its socket; closing it");
+                return Poll::Ready(Err("the socket is frozen".into()));
+            }
         }
-        while let Poll::Ready(Some(())) = calls.poll_next_unpin(cx) {}
-        Poll::Pending
+        if closed { Poll::Ready(Ok(())) } else { Poll::Pending }
     })
     .await
 }

@@ -43,9 +43,9 @@ pub(crate) struct Limits {
     pub(super) calls: usize,
     /// Jobs of one call that are queued, running or unsent.
     pub(super) jobs_per_call: usize,
-    pub(super) message_share: u64,
-    pub(super) small_job_share: u64,
-    pub(super) job_share: u64,
+    /// Each share's bytes for small leases only, and for any.
+    pub(super) message_share: [u64; 2],
+    pub(super) job_share: [u64; 2],
 }
 
 impl Limits {
@@ -55,14 +55,14 @@ impl Limits {
         let Settings { threads, max_message_bytes, memory_bytes, stall_timeout, drain_timeout } =
             settings;
         // The other 9/32 are the allowances: 320 KiB a call and 256 KiB a connection.
-        let [message_share, small_job_share, job_share] =
-            [6, 2, 15].map(|parts| memory_bytes / 32 * parts);
+        let share = |parts: [u64; 2]| parts.map(|parts| memory_bytes / 32 * parts);
+        let (message_share, job_share) = (share([1, 6]), share([2, 14]));
         let calls =
             (memory_bytes / BYTES_PER_CALL_AND_CONNECTION).clamp(FEWEST_CALLS, 1 << 20) as usize;
         Self {
             threads,
             // A message may be held twice while it is inflated or parsed.
-            max_message_bytes: max_message_bytes.min(message_share / 2).min(i32::MAX as u64)
+            max_message_bytes: max_message_bytes.min(message_share[1] / 2).min(i32::MAX as u64)
                 as usize,
             memory_bytes,
             stall_timeout,
@@ -71,7 +71,6 @@ impl Limits {
             calls,
             jobs_per_call: 2 * threads.get() + 2,
             message_share,
-            small_job_share,
             job_share,
         }
     }

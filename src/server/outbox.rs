@@ -19,7 +19,7 @@ pub(super) struct Answer {
     pub(super) _lease: Option<Lease>,
 }
 
-/// An answer in h2's hands. h2 drops it once it is written or its stream is reset.
+/// An answer in h2's hands. h2 drops it once it is written, or is reset between two frames.
 pub(super) struct Reply {
     answer: Answer,
     len: usize,

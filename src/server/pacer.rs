@@ -5,6 +5,7 @@
 
 use std::io;
 use std::pin::Pin;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::task::{Context, Poll, ready};
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
@@ -15,8 +16,10 @@ const HEADER_BYTES: usize = 9;
 const LOOKAHEAD: usize = 2048;
 const FRAMES_PER_TURN: usize = 64;
 
-pub(super) struct Pacer<T> {
+pub(super) struct Pacer<'a, T> {
     io: T,
+    /// Counts the bytes that go the other way.
+    written: &'a AtomicU64,
     /// Bytes until the next frame's header.
     payload_left: usize,
     header_seen: usize,
@@ -24,9 +27,21 @@ pub(super) struct Pacer<T> {
     frames: usize,
 }
 
-impl<T> Pacer<T> {
-    pub(super) fn new(io: T) -> Self {
-        Self { io, payload_left: PREFACE_BYTES, header_seen: 0, declared_len: 0, frames: 0 }
+impl<'a, T> Pacer<'a, T> {
+    pub(super) fn new(io: T, written: &'a AtomicU64) -> Self {
+        Self {
+            io,
+            written,
+            payload_left: PREFACE_BYTES,
+            header_seen: 0,
+            declared_len: 0,
+            frames: 0,
+        }
+    }
+
+    fn wrote(&self, count: usize) -> usize {
+        self.written.fetch_add(count as u64, Relaxed);
+        count
     }
 
     fn count_frames(&mut self, mut bytes: &[u8]) {
@@ -48,7 +63,7 @@ impl<T> Pacer<T> {
     }
 }
 
-impl<T: AsyncRead + Unpin> AsyncRead for Pacer<T> {
+impl<T: AsyncRead + Unpin> AsyncRead for Pacer<'_, T> {
     fn poll_read(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
@@ -78,13 +93,13 @@ impl<T: AsyncRead + Unpin> AsyncRead for Pacer<T> {
     }
 }
 
-impl<T: AsyncWrite + Unpin> AsyncWrite for Pacer<T> {
+impl<T: AsyncWrite + Unpin> AsyncWrite for Pacer<'_, T> {
     fn poll_write(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
         bytes: &[u8],
     ) -> Poll<io::Result<usize>> {
-        Pin::new(&mut self.io).poll_write(cx, bytes)
+        Pin::new(&mut self.io).poll_write(cx, bytes).map_ok(|count| self.wrote(count))
     }
 
     fn poll_write_vectored(
@@ -92,7 +107,7 @@ impl<T: AsyncWrite + Unpin> AsyncWrite for Pacer<T> {
         cx: &mut Context<'_>,
         slices: &[io::IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
-        Pin::new(&mut self.io).poll_write_vectored(cx, slices)
+        Pin::new(&mut self.io).poll_write_vectored(cx, slices).map_ok(|count| self.wrote(count))
     }
 
     fn is_write_vectored(&self) -> bool {

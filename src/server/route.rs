@@ -12,7 +12,7 @@ use http::{HeaderValue, Method, Request, Response, StatusCode};
 use tokio::sync::OwnedSemaphorePermit;
 use tonic::{Code, Status};
 
-use super::call::{Call, shutting_down};
+use super::call::{Call, Socket, shutting_down};
 use super::framing::{Gzip, timeout};
 use super::inbox::Inbox;
 use super::metrics::{Counted, Refusal};
@@ -74,7 +74,7 @@ pub(super) async fn serve(
     peer: SocketAddr,
     request: Request<RecvStream>,
     mut respond: SendResponse<Reply>,
-) {
+) -> Socket {
     let (head, body) = request.into_parts();
     let route = Route::of(head.uri.path());
     let method = head.uri.path().chars().take(100).collect();
@@ -94,14 +94,14 @@ pub(super) async fn serve(
             }
             let _ = respond.send_response(response, true);
             record.status = Some(status);
-            return;
+            return Socket::Usable;
         }
     };
     if gzip.replies && route.solves() {
         headers.insert("grpc-encoding", HeaderValue::from_static("gzip"));
     }
     // Headers go first: some clients wait for them before they send a message.
-    let Ok(stream) = respond.send_response(response, false) else { return };
+    let Ok(stream) = respond.send_response(response, false) else { return Socket::Usable };
     let _open = route.solves().then(|| Counted::new(&shared.metrics.streams));
     let boxes = (Inbox::new(body), Outbox::new(stream));
     let mut call = Call::new(shared, shutdown, boxes, gzip, timeout, &mut record.games);
@@ -111,7 +111,9 @@ pub(super) async fn serve(
         None if route == Route::Solve => solve::solve(&mut call).await,
         None => solve_batch::solve_batch(&mut call).await,
     };
-    record.status = Some(call.finish(outcome).await);
+    let (status, socket) = call.finish(outcome).await;
+    record.status = Some(status);
+    socket
 }
 
 fn is_grpc(head: &Parts) -> bool {

@@ -9,7 +9,7 @@ use tonic::Status;
 use super::Shared;
 use super::admission::Memory;
 use super::call::{Call, Next, unpack};
-use super::framing::Gzip;
+use super::framing::{Gzip, Prefix};
 use super::limits::MAX_ID_BYTES;
 use crate::batch::{Estimate, Mixed, Outcome, Shape};
 use crate::engine::contain;
@@ -70,7 +70,7 @@ async fn gather(call: &mut Call<'_>, judge: &mut Judge, job: &mut Job) -> Result
     Ok(())
 }
 
-async fn solve_large(call: &mut Call<'_>, prefix: super::framing::Prefix) -> Result<(), Status> {
+async fn solve_large(call: &mut Call<'_>, prefix: Prefix) -> Result<(), Status> {
     let (message, shared) = (call.receive_large(prefix).await?, call.shared.clone());
     let examined = call.examine(message, move |message, pace| {
         let (bytes, lease) = unpack(message, pace)?;
@@ -80,14 +80,14 @@ async fn solve_large(call: &mut Call<'_>, prefix: super::framing::Prefix) -> Res
     });
     let (bytes, lease, weight): (Bytes, _, _) = examined.await?;
     let gzip = call.gzip;
-    call.held_bytes = bytes.len();
+    call.holds_message = true;
     let job = move |shared: &Shared, pace: &mut Pace| {
         let replies = answer(shared, &bytes, &[bytes.len() as u32], weight, gzip, pace);
         drop((bytes, lease));
         replies
     };
     call.submit(weight.estimate, job).await?;
-    call.held_bytes = 0;
+    call.holds_message = false;
     Ok(())
 }
 

@@ -55,10 +55,10 @@ async fn receive(call: &mut Call<'_>) -> Result<(BatchRequest, Option<Lease>), S
                 let (bytes, mut lease) = unpack(message, pace)?;
                 let (request, copied) = BatchRequest::parse(&bytes, pace)?;
                 lease.shrink_to(bytes.len() + copied);
-                Ok((request, lease, bytes.len()))
+                Ok((request, lease))
             });
-            let (request, lease, size) = examined.await?;
-            call.held_bytes = size;
+            let (request, lease) = examined.await?;
+            call.holds_message = true;
             (request, Some(lease))
         }
         _ => (BatchRequest::parse(&Bytes::from(small), &mut Pace::unchecked())?.0, None),

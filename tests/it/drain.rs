@@ -69,3 +69,19 @@ async fn a_second_signal_exits_at_once() {
     server.signal("TERM");
     assert_eq!(server.exit_code().await, Some(143));
 }
+
+#[tokio::test]
+async fn replies_still_on_a_slow_link_arrive() {
+    const ROWS: usize = 200_000;
+    let mut server = Server::start("--drain-timeout 1h");
+    let link = SlowLink::to(&server).await;
+    let mut stub =
+        Stub::new(link.endpoint().initial_stream_window_size(512 << 10).connect().await.unwrap());
+    let rows = batch(pb::Variant::StoneGameIii, &vec![vec![9000]; ROWS]);
+    let mut parts = stub.solve_batch(rows).await.unwrap().into_inner();
+    let first = parts.message().await.unwrap().unwrap().verdicts.len();
+    server.signal("TERM");
+    let rest: usize = collect(parts).await.unwrap().iter().map(|part| part.verdicts.len()).sum();
+    assert_eq!((first + rest, server.exit_code().await), (ROWS, Some(0)));
+    server.until_logged("status=Ok games=200000").await;
+}

@@ -106,3 +106,21 @@ async fn the_output_appears_only_when_complete() {
     assert_mentions(&std::fs::read_to_string(&output).unwrap(), &["Bimal"]);
     assert_eq!(files(), 1);
 }
+
+#[test]
+fn a_descriptors_name_does_not_replace_its_file() {
+    for name in ["/dev/stdout", "/dev/fd/1"] {
+        let log = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&log, "kept\n").unwrap();
+        let mut solve =
+            command(&format!("{SOLVE} --values 1 --output-format answer --output {name}"));
+        assert!(
+            solve
+                .stdout(std::fs::File::options().append(true).open(&log).unwrap())
+                .status()
+                .unwrap()
+                .success()
+        );
+        assert_eq!(std::fs::read_to_string(&log).unwrap(), "kept\nAmal\n");
+    }
+}

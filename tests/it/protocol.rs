@@ -209,6 +209,7 @@ async fn gzip_both_ways_within_the_message_limit() {
         assert_eq!(status.code(), Code::OutOfRange);
         assert_mentions(status.message(), &["204800", "--max-message-size"]);
     }
+    assert_eq!(server.refusals("message_too_large"), 2);
     server.until_idle().await;
 }
 

@@ -29,7 +29,7 @@ async fn cancel_after_first_response_stops_a_running_game() {
     let (sender, mut responses) = open(&mut stub).await.unwrap();
     sender.send(classic()).unwrap();
     assert_eq!(responses.message().await.unwrap().unwrap().scores(), (6, 7));
-    sender.send(heavy(29_000)).unwrap();
+    sender.send(heavy(28_000)).unwrap();
     drop(sender);
     server.until_working(1).await;
     drop(responses);
@@ -71,7 +71,7 @@ async fn deadlines_hold_for_working_and_sleeping_streams() {
 #[tokio::test]
 async fn small_games_pass_a_large_one_on_the_only_thread() {
     let server = Server::start("--threads 1");
-    let _large = server.stub().await.solve(tokio_stream::iter([heavy(29_000)])).await.unwrap();
+    let _large = server.stub().await.solve(tokio_stream::iter([heavy(28_000)])).await.unwrap();
     eventually("the large game runs", || server.metric("memory_in_use") > 400 << 20).await;
     let small = solve_all(&mut server.stub().await, vec![heavy(100), heavy(300)]).await.unwrap();
     assert_eq!(small[1].scores(), scores_of(2, &heavy(300).values));
@@ -210,4 +210,54 @@ async fn freed_scratch_does_not_pile_up_in_the_threads() {
     calls.join_all().await;
     let peak = crate::memory::memory_mib(server.pid(), "VmHWM").unwrap();
     assert!(peak < 128.0, "{peak} MiB");
+}
+
+#[tokio::test]
+async fn an_unread_reply_does_not_block_the_largest_game() {
+    let server = Server::start("--memory-limit 64MiB --stall-timeout 1h");
+    let mut deaf = RawConnection::new(&server).await.call("Solve").await;
+    deaf.send(framed(&SolveRequest {
+        include_line: true,
+        ..game(Variant::StoneGameIii, &vec![0; 400_000])
+    }));
+    eventually("it is solved", || server.metric("games_total") == 1).await;
+    let mut stub = server.stub().await;
+    let longest =
+        stub.describe(pb::DescribeRequest {}).await.unwrap().into_inner().variants[1].max_length;
+    solve_all(&mut stub, vec![heavy(longest as usize)]).await.unwrap()[0].solution();
+    assert_eq!(server.refusals("stalled"), 0);
+}
+
+#[tokio::test]
+async fn long_batches_leave_room_for_ordinary_messages() {
+    let server = Server::start("--memory-limit 128MiB");
+    let long = framed(&batch(Variant::StoneGameIi, &vec![vec![1; 8000]; 1400]));
+    let connection = RawConnection::new(&server).await;
+    let mut hogs = Vec::new();
+    for _ in 0..2 {
+        hogs.push(connection.call("SolveBatch").await);
+        hogs.last_mut().unwrap().send(long.clone());
+    }
+    eventually("one is being solved", || server.metric("games_total") > 0).await;
+    assert_eq!(
+        solve_batch(&mut server.stub().await, zeros(10_000)).await.unwrap().verdicts.len(),
+        10_000
+    );
+    assert!(server.metric(r#"games_total{variant="stone-game-ii""#) < 1400);
+}
+
+#[tokio::test]
+async fn a_frozen_socket_gives_its_reply_back() {
+    let server = Server::start("--stall-timeout 500ms");
+    let link = SlowLink::to(&server).await;
+    let endpoint =
+        link.endpoint().initial_stream_window_size(1 << 30).initial_connection_window_size(1 << 30);
+    let lined =
+        SolveRequest { include_line: true, ..game(Variant::PredictTheWinner, &vec![0; 6_000_000]) };
+    let mut stub = Stub::new(endpoint.connect().await.unwrap());
+    let _responses = stub.solve(tokio_stream::iter([lined])).await.unwrap();
+    eventually("it is solved", || server.metric("games_total") == 1).await;
+    link.freeze();
+    server.until_idle().await;
+    assert!(!server.log().contains("keepalive"));
 }

@@ -11,7 +11,7 @@ use crate::cli::signals::Signals;
 
 pub(super) enum Destination {
     Stdout,
-    /// A device or a pipe, which must not be replaced.
+    /// A device, a pipe or a descriptor, which must not be replaced.
     Special(File),
     File {
         draft: NamedTempFile,
@@ -21,7 +21,7 @@ pub(super) enum Destination {
 
 impl Destination {
     pub(super) fn open(path: Option<&Path>, runtime: &Runtime) -> Result<Self, String> {
-        match path.filter(|path| path.as_os_str() != "-") {
+        match path.filter(|path| !["-", "/dev/stdout"].map(Path::new).contains(path)) {
             None => Ok(Self::Stdout),
             Some(path) => {
                 Self::open_path(path, runtime).map_err(|error| cannot_write(path, &error))
@@ -31,8 +31,11 @@ impl Destination {
 
     fn open_path(path: &Path, runtime: &Runtime) -> io::Result<Self> {
         let existing = std::fs::metadata(path).ok();
-        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-            return File::options().write(true).open(path).map(Self::Special);
+        // A descriptor's name may lead to a plain file that the shell has open.
+        let is_descriptor =
+            ["/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start));
+        if is_descriptor || existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return File::options().append(true).open(path).map(Self::Special);
         }
         // Through a link, the file that it points to is the one to replace.
         let name = path.canonicalize().or_else(|_| std::path::absolute(path))?;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use tokio::time::{Instant, sleep};
-use tonic::Status;
+use tonic::{Code, Status};
 
 use super::{Call, STALL_TICK, shutting_down};
 use crate::engine::Lease;
@@ -18,6 +18,8 @@ use crate::server::metrics::Refusal;
 /// While others wait for memory, a large message must keep up this rate, with this much slack.
 const LEAST_BYTES_A_SECOND: f64 = 256.0 * 1024.0;
 const SLACK: Duration = Duration::from_secs(1);
+
+const TIMED_OUT: &str = "and no more within --stall-timeout";
 
 /// What is at the front of the inbox.
 pub(in crate::server) enum Next {
@@ -130,14 +132,25 @@ impl Call<'_> {
         }
         // Only a client that has shown that it is sending may join the queue.
         let earnest = len.min(WINDOW as usize / 4);
+        let mut patience = pin!(sleep(self.shared.limits.stall_timeout));
         let mut lease = pin!(budget.lease(bytes as u64));
-        self.until(|call, cx| match call.inbox.unused().len() >= earnest {
+        self.until(|call, cx| match call.inbox.unused().len() {
             _ if call.draining.as_mut().poll(cx).is_ready() => Poll::Ready(Err(shutting_down())),
-            true => lease.as_mut().poll(cx).map(Ok),
-            false if call.inbox.ended() => Poll::Ready(Err(cut_short())),
-            false => Poll::Pending,
+            received if received >= earnest => lease.as_mut().poll(cx).map(Ok),
+            _ if call.inbox.ended() => Poll::Ready(Err(cut_short())),
+            received => patience
+                .as_mut()
+                .poll(cx)
+                .map(|()| Err(call.stalled(received - PREFIX_BYTES, len, TIMED_OUT))),
         })
         .await?
+    }
+
+    fn stalled(&self, received: usize, len: usize, reason: &str) -> Status {
+        self.shared.metrics.refused(Refusal::Stalled);
+        Status::resource_exhausted(format!(
+            "stalled: {received} of a message's {len} bytes arrived {reason}"
+        ))
     }
 
     async fn receive_rest(&mut self, len: usize) -> Result<(), Status> {
@@ -163,16 +176,13 @@ impl Call<'_> {
                     .min(now + SLACK);
             }
             let reason = if now - moved >= self.shared.limits.stall_timeout {
-                "and no more within --stall-timeout"
+                TIMED_OUT
             } else if now > due && self.shared.memory.messages.has_waiters() {
                 "too slowly while others waited for memory"
             } else {
                 continue;
             };
-            self.shared.metrics.refused(Refusal::Stalled);
-            let message =
-                format!("stalled: {received} of a message's {len} bytes arrived {reason}");
-            return Err(Status::resource_exhausted(message));
+            return Err(self.stalled(received, len, reason));
         }
     }
 
@@ -184,6 +194,10 @@ impl Call<'_> {
     ) -> Result<T, Status> {
         let nanos = message.bytes.len() as u64 * if message.compressed { 20 } else { 1 };
         let task = self.shared.pool.spawn(nanos, |pace| look(message, pace));
-        self.wait(task).await?.map_err(|error| Status::internal(error.to_string()))?
+        let seen = self.wait(task).await?.map_err(|error| Status::internal(error.to_string()))?;
+        if seen.as_ref().is_err_and(|status| status.code() == Code::OutOfRange) {
+            self.shared.metrics.refused(Refusal::MessageTooLarge);
+        }
+        seen
     }
 }

@@ -1,6 +1,7 @@
 //! A real server process, and ways to talk to it. The benchmarks use this too.
-#![allow(dead_code, reason = "tests and benchmarks each use a part")]
+#![allow(dead_code, unused_imports, reason = "tests and benchmarks each use a part")]
 
+mod link;
 mod raw;
 mod requests;
 mod server;
@@ -9,6 +10,7 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+pub use link::*;
 pub use raw::*;
 pub use requests::*;
 pub use server::*;
