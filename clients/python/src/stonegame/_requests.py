@@ -9,7 +9,7 @@ from ._rows import Integers, Rows
 from .v1 import solver_pb2 as pb
 
 # Requests are cut as if nothing could be narrowed, so most come to an eighth or a quarter of this.
-_REQUEST_BYTES = 4 << 20
+_REQUEST_BYTES = 8 << 20
 _MOST_VALUE_BYTES = 8
 _MOST_LENGTH_BYTES = 5
 _MOST_HEADER_BYTES = 64
