@@ -1,5 +1,7 @@
 //! Why a game has no answer.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 /// Why a game, or a whole batch, has no answer. The message names the cause.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
@@ -35,6 +37,10 @@ impl Error {
         Self { kind, message }
     }
 
+    pub(crate) fn panicked() -> Self {
+        Self::new(ErrorKind::Internal, "the solver failed unexpectedly; its log has the details")
+    }
+
     /// The class of this error.
     pub fn kind(&self) -> ErrorKind {
         self.kind
@@ -54,6 +60,11 @@ impl ErrorKind {
             Self::Internal => "internal",
         }
     }
+}
+
+/// Runs `work`, and turns its panic into an error.
+pub(crate) fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, Error> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|_| Error::panicked())
 }
 
 /// Quotes a user's text for a message: short, on one line, and with no control characters.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Layout, solver};
-use crate::error::Error;
+use crate::error::{Error, catch_panic};
 use crate::games::{Include, Query, Rules, Solution, Variant};
 use crate::pace::Pace;
 use crate::simd::{Isa, Slot, Values};
@@ -103,15 +103,15 @@ impl Mixed {
         (0..self.len()).map(outcome).collect()
     }
 
-    /// The outcomes when solving failed as a whole.
-    pub(crate) fn outcomes_after(&self, failure: &Error) -> Vec<Outcome> {
-        self.entries
-            .iter()
-            .map(|entry| Err(entry.as_ref().err().unwrap_or(failure).clone()))
-            .collect()
+    /// Each game's outcome. A panic in a solver fails every game that had no error of its own.
+    pub(crate) fn solve(&self, pace: &mut Pace) -> Vec<Outcome> {
+        catch_panic(|| self.solve_unguarded(pace)).unwrap_or_else(|panic| {
+            let own_errors = self.entries.iter().map(|entry| entry.as_ref().err());
+            own_errors.map(|own| Err(own.unwrap_or(&panic).clone())).collect()
+        })
     }
 
-    pub(crate) fn solve(&self, pace: &mut Pace) -> Vec<Outcome> {
+    fn solve_unguarded(&self, pace: &mut Pace) -> Vec<Outcome> {
         let mut outcomes = self.outcomes(|query| query.solve_paced(pace));
         for group in self.plain_groups() {
             let batch = group.rules.parameter(group.variant).map(|parameter| {

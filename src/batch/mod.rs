@@ -1,5 +1,6 @@
 //! Many rows in, results in order.
 
+mod admission;
 mod cost;
 mod grouping;
 mod mixed;
@@ -7,6 +8,7 @@ mod solver;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use admission::GameLimit;
 pub(crate) use cost::{Estimate, Shape};
 pub(crate) use mixed::{Mixed, Outcome};
 pub(crate) use solver::Layout;

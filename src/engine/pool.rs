@@ -16,8 +16,7 @@ use std::time::{Duration, Instant};
 use tokio::sync::oneshot;
 
 use super::schedule::{Class, QUANTUM, Schedule, Turn};
-use super::{contain, panicked};
-use crate::error::Error;
+use crate::error::{Error, catch_panic};
 use crate::pace::Pace;
 
 /// With this many paused jobs a slot, each still gets a turn within 100 ms.
@@ -140,7 +139,7 @@ impl Shared {
             !job.cancelled.load(Relaxed)
         };
         // A panic drops the job's sender, which tells its task.
-        let _ = contain(|| (job.run)(&mut Pace::new(&checkpoint)));
+        let _ = catch_panic(|| (job.run)(&mut Pace::new(&checkpoint)));
         turn.get()
     }
 
@@ -168,7 +167,7 @@ impl<T> Future for Task<T> {
     type Output = Result<T, Error>;
 
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        Poll::Ready(ready!(Pin::new(&mut self.result).poll(cx)).map_err(|_| panicked()))
+        Poll::Ready(ready!(Pin::new(&mut self.result).poll(cx)).map_err(|_| Error::panicked()))
     }
 }
 

@@ -3,10 +3,8 @@
 use bytesize::ByteSize;
 
 use super::limits::{Limits, MAX_ID_BYTES};
-use crate::batch::{Estimate, Shape};
+use crate::batch::GameLimit;
 use crate::engine::{Budget, Lease};
-use crate::error::{Error, ErrorKind};
-use crate::games::{Rules, Variant};
 
 /// Leases up to these sizes never wait behind larger ones.
 const SMALL_MESSAGE_LEASE: u64 = 4 << 20;
@@ -55,15 +53,18 @@ impl Share {
 pub(super) struct Memory {
     pub(super) messages: Share,
     pub(super) jobs: Share,
-    limit: u64,
+    pub(super) game_limit: GameLimit,
 }
 
 impl Memory {
     pub(super) fn new(limits: &Limits) -> Self {
+        let jobs = Share::new(limits.job_share, SMALL_JOB_LEASE);
+        let (limit, largest) = (ByteSize(limits.memory_bytes), ByteSize(jobs.any.capacity()));
+        let origin = format!("--memory-limit {limit} allows a game {largest}");
         Self {
             messages: Share::new(limits.message_share, SMALL_MESSAGE_LEASE),
-            jobs: Share::new(limits.job_share, SMALL_JOB_LEASE),
-            limit: limits.memory_bytes,
+            jobs,
+            game_limit: GameLimit::new(largest.0 - ENVELOPE, origin),
         }
     }
 
@@ -94,36 +95,5 @@ impl Memory {
         self.jobs.small.has_waiters()
             || unsent >= LARGE_REPLY && self.jobs.any.has_waiters()
             || holds_message && self.messages.has_waiters()
-    }
-
-    /// What the game takes, or an error if that can never be had.
-    pub(super) fn admit(&self, shape: Shape) -> Result<Estimate, Error> {
-        let estimate = Estimate::of(shape);
-        let needed = estimate.cost().bytes;
-        if needed <= self.largest_job() - ENVELOPE {
-            return Ok(estimate);
-        }
-        let message = format!(
-            "{} values need {} of memory, and --memory-limit {} allows a game {}",
-            shape.len,
-            ByteSize(needed),
-            ByteSize(self.limit),
-            ByteSize(self.largest_job()),
-        );
-        Err(Error::new(ErrorKind::TooLarge, message))
-    }
-
-    /// The longest row that is admitted under the default rules.
-    pub(super) fn max_length(&self, variant: Variant) -> u64 {
-        let parameter = Rules::default().parameter(variant).unwrap_or_default();
-        let (mut admitted, mut refused) = (0u64, u64::from(u32::MAX) + 1);
-        while refused - admitted > 1 {
-            let middle = admitted.midpoint(refused);
-            match self.admit(Shape::plain(variant, parameter, middle as usize)) {
-                Ok(_) => admitted = middle,
-                Err(_) => refused = middle,
-            }
-        }
-        admitted
     }
 }

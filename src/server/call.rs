@@ -25,7 +25,7 @@ use super::metrics::{Counted, Refusal};
 use super::outbox::{Answer, Outbox, Pending};
 use super::{Shared, Shutdown};
 use crate::batch::Estimate;
-use crate::engine::contain;
+use crate::error::catch_panic;
 use crate::pace::Pace;
 
 /// Work up to this size is cheaper to do in place than to hand to another thread.
@@ -188,7 +188,7 @@ impl<'a> Call<'a> {
             Answer { bytes: bytes.into(), _lease: lease }
         };
         self.outbox.push(if inline {
-            let answer = contain(|| run(shared, &mut Pace::unchecked()));
+            let answer = catch_panic(|| run(shared, &mut Pace::unchecked()));
             Pending::Ready(answer.map_err(|error| Status::internal(error.to_string()))?)
         } else {
             let owned = shared.clone();

@@ -12,7 +12,6 @@ use super::call::{Call, Next, unpack};
 use super::framing::{Gzip, Prefix};
 use super::limits::MAX_ID_BYTES;
 use crate::batch::{Estimate, Mixed, Outcome, Shape};
-use crate::engine::contain;
 use crate::error::{Error, ErrorKind};
 use crate::games::{Answer, Cost, DEFAULT_PLAYERS, Variant};
 use crate::pace::Pace;
@@ -151,7 +150,7 @@ impl Judge {
         };
         match self.0 {
             Some((last, estimate)) if last == shape => Ok(estimate),
-            _ => Ok(self.0.insert((shape, memory.admit(shape)?)).1),
+            _ => Ok(self.0.insert((shape, memory.game_limit.admit(shape)?)).1),
         }
     }
 
@@ -203,8 +202,7 @@ fn answer(
         labels.push((known, ids.len()));
     }
 
-    let outcomes =
-        contain(|| games.solve(pace)).unwrap_or_else(|error| games.outcomes_after(&error));
+    let outcomes = games.solve(pace);
     drop(games);
     if pace.stopped() {
         return Vec::new();

@@ -11,8 +11,8 @@ use super::admission::Memory;
 use super::call::{Call, Next, unpack};
 use super::framing::Gzip;
 use crate::batch::{BatchScores, Estimate, Shape, solve_packed};
-use crate::engine::{Lease, contain};
-use crate::error::Error;
+use crate::engine::Lease;
+use crate::error::{Error, catch_panic};
 use crate::games::{Cost, Variant};
 use crate::pace::{Pace, room_for};
 use crate::simd::Values;
@@ -101,7 +101,11 @@ impl Cutter {
             }
             let block = &self.ahead[self.used..self.ahead.len().min(self.used + step)];
             let Some(&longest) = block.iter().max() else { break };
-            let each = memory.admit(Shape::plain(self.variant, self.parameter, longest as usize));
+            let each = memory.game_limit.admit(Shape::plain(
+                self.variant,
+                self.parameter,
+                longest as usize,
+            ));
             match each.map(|each| each.with(PER_ROW)) {
                 Ok(each) if rows.estimate.has_room_for(each, block.len(), memory.largest_job()) => {
                     rows.estimate = rows.estimate.plus(each, block.len());
@@ -138,7 +142,7 @@ struct Part {
 impl Part {
     fn answer(self, shared: &Shared, gzip: Gzip, pace: &mut Pace) -> Vec<u8> {
         let count = self.rows.lengths.len();
-        let batch = contain(|| self.solve(pace)).and_then(|solved| solved);
+        let batch = catch_panic(|| self.solve(pace)).and_then(|solved| solved);
         let batch = batch.unwrap_or_else(|error| BatchScores::failed(count, &error));
         if pace.stopped() {
             return Vec::new();

@@ -67,7 +67,7 @@ fn description(limits: &Limits) -> pb::DescribeResponse {
         variant: variant as i32,
         name: variant.name().into(),
         summary: variant.summary().into(),
-        max_length: memory.max_length(variant),
+        max_length: memory.game_limit.max_length(variant),
     };
     pb::DescribeResponse {
         version: env!("CARGO_PKG_VERSION").into(),

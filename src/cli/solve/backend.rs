@@ -11,11 +11,11 @@ use tokio::runtime::{Handle, Runtime};
 use super::Args;
 use super::feed::Block;
 use super::render::{Rendered, Renderer};
-use crate::batch::{Estimate, Mixed, Outcome, Shape};
+use crate::batch::{Estimate, GameLimit, Mixed, Outcome, Shape};
 use crate::cli::{threads_or_cores, token};
 use crate::client::{CALLS_IN_FLIGHT, Client, ClientError};
-use crate::engine::{Budget, Pool, contain};
-use crate::error::{Error, ErrorKind};
+use crate::engine::{Budget, Pool};
+use crate::error::Error;
 
 /// A block for a server is cut by size alone: the server does its own spreading.
 const REMOTE_VALUES: usize = 1 << 18;
@@ -78,7 +78,7 @@ pub(super) struct Backend {
 
 #[expect(clippy::large_enum_variant, reason = "a run has one")]
 enum Place {
-    Local { pool: Pool, threads: usize, memory: Budget },
+    Local { pool: Pool, threads: usize, memory: Budget, game_limit: GameLimit },
     Remote { client: Client, address: String },
 }
 
@@ -96,7 +96,10 @@ impl Backend {
                 let threads = threads_or_cores(args.threads);
                 let pool =
                     Pool::new(threads).map_err(|error| format!("cannot start threads: {error}"))?;
-                Place::Local { pool, threads: threads.get(), memory: Budget::new(machine_memory()) }
+                let memory = Budget::new(machine_memory());
+                let origin = format!("this machine has {}", ByteSize(memory.capacity()));
+                let game_limit = GameLimit::new(memory.capacity(), origin);
+                Place::Local { pool, threads: threads.get(), memory, game_limit }
             }
         };
         Ok(Self { place, runtime: runtime.handle().clone(), renderer })
@@ -111,17 +114,9 @@ impl Backend {
 
     /// Refuses a game that would get this process killed for lack of memory.
     pub(super) fn admit(&self, shape: Shape) -> Result<Estimate, Error> {
-        let estimate = Estimate::of(shape);
         match &self.place {
-            Place::Local { memory, .. } if estimate.cost().bytes > memory.capacity() => {
-                let (needed, all) = (ByteSize(estimate.cost().bytes), ByteSize(memory.capacity()));
-                let message = format!(
-                    "{} values need {needed} of memory, and this machine has {all}",
-                    shape.len
-                );
-                Err(Error::new(ErrorKind::TooLarge, message))
-            }
-            _ => Ok(estimate),
+            Place::Local { game_limit, .. } => game_limit.admit(shape),
+            Place::Remote { .. } => Ok(Estimate::of(shape)),
         }
     }
 
@@ -143,11 +138,7 @@ impl Backend {
                 let lease = self.runtime.block_on(memory.lease(cost.bytes));
                 let task = pool.spawn(cost.nanos, move |pace| {
                     let _lease = lease;
-                    let outcomes = contain(|| block.games.solve(pace));
-                    renderer.block(
-                        &block,
-                        outcomes.unwrap_or_else(|error| block.games.outcomes_after(&error)),
-                    )
+                    renderer.block(&block, block.games.solve(pace))
                 });
                 Box::pin(async { task.await.map_err(|error| error.to_string()) })
             }
