@@ -28,6 +28,8 @@ pub enum ErrorKind {
     InvalidInput,
     /// A fault in the solver.
     Internal,
+    /// The caller asked the solver to stop.
+    Cancelled,
 }
 
 impl Error {
@@ -35,6 +37,10 @@ impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let message = message.into().into_boxed_str();
         Self { kind, message }
+    }
+
+    pub(crate) fn cancelled() -> Self {
+        Self::new(ErrorKind::Cancelled, "the solve was cancelled")
     }
 
     pub(crate) fn panicked() -> Self {
@@ -58,6 +64,7 @@ impl ErrorKind {
             Self::IllegalMove => "illegal_move",
             Self::InvalidInput => "invalid_input",
             Self::Internal => "internal",
+            Self::Cancelled => "cancelled",
         }
     }
 }

@@ -29,7 +29,7 @@ mod server;
 mod simd;
 mod wire;
 
-pub use batch::{BatchScores, solve_batch};
+pub use batch::{BatchIter, BatchScores, solve_batch, solve_batch_cancellable};
 pub use error::{Error, ErrorKind};
 pub use games::{MoveValue, Query, Rules, Scores, Solution, Variant, Verdict};
 pub use simd::Value;

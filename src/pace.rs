@@ -41,7 +41,7 @@ impl<'a> Pace<'a> {
         self.stopped = self.stopped || !(self.checkpoint)();
         if self.stopped {
             self.left = 0;
-            return Err(Error::new(ErrorKind::Internal, "cancelled"));
+            return Err(Error::cancelled());
         }
         self.left = STRIDE;
         Ok(())

@@ -4,6 +4,7 @@ mod admission;
 mod cost;
 mod grouping;
 mod mixed;
+mod results;
 mod solver;
 #[cfg(test)]
 mod tests;
@@ -11,62 +12,17 @@ mod tests;
 pub(crate) use admission::GameLimit;
 pub(crate) use cost::{Estimate, Shape};
 pub(crate) use mixed::{Mixed, Outcome};
+pub use results::{BatchIter, BatchScores};
 pub(crate) use solver::Layout;
 
 use crate::error::{Error, ErrorKind};
-use crate::games::{Rules, Scores, Variant};
+use crate::games::{Rules, Variant};
 use crate::pace::Pace;
 use crate::simd::{Isa, Value, Values};
 
 /// In a test build, a batch that starts with this value panics.
 #[cfg(test)]
 pub(crate) const POISON: i64 = 0xdead_beef_dead;
-
-/// The scores or the error of each row of a batch, in order.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct BatchScores {
-    /// Zeros in the place of a row that failed.
-    pub(crate) scores: Vec<Scores>,
-    /// In the order of their rows.
-    pub(crate) errors: Vec<(usize, Error)>,
-}
-
-impl BatchScores {
-    pub(crate) fn zeros(rows: usize) -> Self {
-        Self { scores: vec![Scores::default(); rows], errors: Vec::new() }
-    }
-
-    pub(crate) fn failed(rows: usize, error: &Error) -> Self {
-        Self { errors: (0..rows).map(|row| (row, error.clone())).collect(), ..Self::zeros(rows) }
-    }
-
-    /// The number of rows.
-    pub fn len(&self) -> usize {
-        self.scores.len()
-    }
-
-    /// Whether the batch had no rows.
-    pub fn is_empty(&self) -> bool {
-        self.scores.is_empty()
-    }
-
-    /// The result of one row, or `None` past the end.
-    pub fn get(&self, row: usize) -> Option<Result<Scores, &Error>> {
-        (row < self.len()).then(|| self.result(row))
-    }
-
-    /// The result of each row.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = Result<Scores, &Error>> {
-        (0..self.len()).map(|row| self.result(row))
-    }
-
-    fn result(&self, row: usize) -> Result<Scores, &Error> {
-        match self.errors.binary_search_by_key(&row, |(failed, _)| *failed) {
-            Ok(place) => Err(&self.errors[place].1),
-            Err(_) => Ok(self.scores[row]),
-        }
-    }
-}
 
 /// Solves many rows of one game on this thread, one row a vector lane.
 ///
@@ -78,7 +34,10 @@ impl BatchScores {
 ///
 /// let values: [i32; 7] = [1, 2, 3, 7, -1, -2, -3];
 /// let batch = solve_batch(Variant::StoneGameIii, Rules::default(), &values, &[4, 3])?;
-/// let margins: Vec<i64> = batch.iter().map(|row| row.unwrap().margin()).collect();
+/// let mut margins = Vec::new();
+/// for result in &batch {
+///     margins.push(result.map_err(Clone::clone)?.margin());
+/// }
 /// assert_eq!(margins, [-1, 0]);
 /// # Ok::<(), stonegame::Error>(())
 /// ```
@@ -91,9 +50,26 @@ pub fn solve_batch<T: Value>(
     values: &[T],
     lengths: &[u32],
 ) -> Result<BatchScores, Error> {
+    solve_batch_cancellable(variant, rules, values, lengths, || false)
+}
+
+/// [`solve_batch`], which asks `is_cancelled` several times a millisecond whether to stop.
+///
+/// # Errors
+/// Those of `solve_batch`, or [`ErrorKind::Cancelled`].
+pub fn solve_batch_cancellable<T: Value>(
+    variant: Variant,
+    rules: Rules,
+    values: &[T],
+    lengths: &[u32],
+    is_cancelled: impl Fn() -> bool,
+) -> Result<BatchScores, Error> {
     let parameter = rules.parameter(variant)?;
     check_lengths(lengths.iter().map(|&len| u64::from(len)).sum(), values.len())?;
-    Ok(solve_packed(variant, parameter, Values::of(values), lengths, &mut Pace::unchecked()))
+    let may_go_on = || !is_cancelled();
+    let mut pace = Pace::new(&may_go_on);
+    let batch = solve_packed(variant, parameter, Values::of(values), lengths, &mut pace);
+    if pace.stopped() { Err(Error::cancelled()) } else { Ok(batch) }
 }
 
 pub(crate) fn check_lengths(total: u64, values: usize) -> Result<(), Error> {

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::*;
 use crate::games::plain::{Minimax, State};
-use crate::games::{Include, Query, Rule, Solution};
+use crate::games::{Include, Query, Rule, Scores, Solution};
 use crate::simd::Width;
 
 fn every_isa() -> Vec<Isa> {
@@ -285,9 +285,21 @@ fn every_path_stops_at_the_first_checkpoint_that_says_so() {
         let plain = Query::new(variant, &row[..if linear { row.len() } else { 3000 }]);
         for query in [plain, plain.include_line().include_moves()] {
             let calls = Cell::new(0);
-            let checkpoint = || calls.replace(calls.get() + 1) < 8;
-            assert!(query.solve_paced(&mut Pace::new(&checkpoint)).is_err(), "{variant}");
+            let stopped = query.solve_cancellable(|| calls.replace(calls.get() + 1) >= 8);
+            assert_eq!(stopped.unwrap_err().kind(), ErrorKind::Cancelled, "{variant}");
             assert_eq!(calls.get(), 9, "{variant}");
+        }
+        // Rows in narrow lanes, in wide lanes, and alone.
+        for (scale, len, rows) in
+            [(1, 20, 400_000), (1 << 40, 20, 100_000), (1, plain.values.len(), 1)]
+        {
+            let values: Vec<i64> = row.iter().cycle().take(len * rows).map(|v| v * scale).collect();
+            let (calls, lengths) = (Cell::new(0), vec![len as u32; rows]);
+            let is_cancelled = || calls.replace(calls.get() + 1) >= 8;
+            let stopped =
+                solve_batch_cancellable(variant, Rules::default(), &values, &lengths, is_cancelled);
+            let stopped = stopped.map(|batch| batch.len()).map_err(|error| error.kind());
+            assert_eq!((stopped, calls.get()), (Err(ErrorKind::Cancelled), 9), "{variant} {len}");
         }
     }
 }

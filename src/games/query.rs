@@ -114,6 +114,24 @@ impl<'a> Query<'a> {
         self.solve_paced(&mut Pace::unchecked())
     }
 
+    /// [`solve`](Self::solve), which asks `is_cancelled` several times a millisecond whether to stop.
+    ///
+    /// ```
+    /// use std::time::{Duration, Instant};
+    /// use stonegame::{ErrorKind, Query, Variant};
+    ///
+    /// let deadline = Instant::now() + Duration::ZERO;
+    /// let query = Query::new(Variant::StoneGameIi, &[1; 10_000]);
+    /// let outcome = query.solve_cancellable(|| Instant::now() >= deadline);
+    /// assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Cancelled);
+    /// ```
+    ///
+    /// # Errors
+    /// Those of `solve`, or [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled).
+    pub fn solve_cancellable(self, is_cancelled: impl Fn() -> bool) -> Result<Solution, Error> {
+        self.solve_paced(&mut Pace::new(&|| !is_cancelled()))
+    }
+
     pub(crate) fn solve_paced(self, pace: &mut Pace) -> Result<Solution, Error> {
         struct Solve<'a, 'b, 'c>(Query<'a>, &'b mut Pace<'c>);
         impl WithGame for Solve<'_, '_, '_> {
