@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Layout, solver};
+use super::{Layout, Shape, solver};
 use crate::error::{Error, catch_panic};
 use crate::games::{Include, Query, Rules, Solution, Variant};
 use crate::pace::Pace;
@@ -10,7 +10,7 @@ use crate::simd::{Isa, Slot, Values};
 
 pub(crate) type Outcome = Result<Solution, Error>;
 
-/// A list of games. Append a game's values and played moves, then end it with `push` or `fail`.
+/// A list of games, whose values and played moves lie end to end in two arrays.
 #[derive(Debug, Default)]
 pub(crate) struct Mixed {
     pub(crate) values: Vec<i64>,
@@ -39,16 +39,17 @@ impl Mixed {
         }
     }
 
-    pub(crate) fn push(&mut self, variant: Variant, rules: Rules, include: Include) {
-        let (values, played) = (self.next.0..self.values.len(), self.next.1..self.played.len());
+    /// Adds a game, which takes as many of the next `values` and `played` as its shape says.
+    pub(crate) fn push(&mut self, shape: Shape, rules: Rules) {
+        let Shape { variant, include, .. } = shape;
+        let values = self.next.0..self.next.0 + shape.len;
+        let played = self.next.1..self.next.1 + shape.played;
         self.next = (values.end, played.end);
         self.entries.push(Ok(Entry { variant, rules, include, values, played }));
     }
 
-    /// Ends a game whose outcome is this error.
+    /// Adds a game whose outcome is this error. It takes no values.
     pub(crate) fn fail(&mut self, error: Error) {
-        self.values.truncate(self.next.0);
-        self.played.truncate(self.next.1);
         self.entries.push(Err(error));
     }
 

@@ -333,7 +333,7 @@ fn estimates_bound_the_memory_really_used() {
                     for _ in 0..count {
                         games.values.extend(&row);
                         games.played.extend(query.played);
-                        games.push(variant, rules, query.include);
+                        games.push(Shape::of(query).unwrap(), rules);
                     }
                     assert!(games.solve(&mut Pace::unchecked()).iter().all(Result::is_ok));
                 });

@@ -5,6 +5,7 @@ mod admission;
 mod call;
 mod connection;
 mod framing;
+mod games;
 mod inbox;
 mod limits;
 mod listen;

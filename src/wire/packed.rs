@@ -2,6 +2,8 @@
 //!
 //! Decoding makes a field up to eight times larger, so it waits until that memory is granted.
 
+use std::borrow::Cow;
+
 use crate::error::Error;
 use crate::pace::{Pace, STRIDE};
 
@@ -73,6 +75,22 @@ impl<B: AsRef<[u8]>> Packed<B> {
             pace.spend(32)?;
         }
         Ok(())
+    }
+}
+
+impl Packed<Vec<u8>> {
+    /// Appends `more`, still encoded.
+    #[inline]
+    pub(crate) fn extend(&mut self, more: Packed<Cow<[u8]>>) {
+        self.count += more.count;
+        match more.bytes {
+            Cow::Owned(bytes) if self.bytes.is_empty() => self.bytes = bytes,
+            bytes => self.bytes.extend_from_slice(&bytes),
+        }
+    }
+
+    pub(crate) fn allocated_bytes(&self) -> usize {
+        self.bytes.capacity()
     }
 }
 

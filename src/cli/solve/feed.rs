@@ -145,7 +145,7 @@ impl Feed<'_> {
             })?;
             let shape =
                 Shape::of(Query { variant, values: &record.values, rules, played, include })?;
-            Ok((variant, self.backend.admit(shape)?))
+            Ok((shape, self.backend.admit(shape)?))
         });
         let estimate = admitted.as_ref().map_or(Estimate::failed(), |(_, estimate)| *estimate);
         let is_long = record.values.len() >= LONG_ROW;
@@ -155,13 +155,13 @@ impl Feed<'_> {
 
         let block = &mut self.block;
         match admitted {
-            Ok((variant, _)) => {
+            Ok((shape, _)) => {
                 if is_long {
                     block.games.values = std::mem::take(&mut record.values);
                 }
                 block.games.values.extend_from_slice(&record.values);
                 block.games.played.extend_from_slice(played);
-                block.games.push(variant, rules, include);
+                block.games.push(shape, rules);
             }
             Err(error) => block.games.fail(error),
         }

@@ -24,7 +24,7 @@ const TIMED_OUT: &str = "and no more within --stall-timeout";
 /// What is at the front of the inbox.
 pub(in crate::server) enum Next {
     /// A small message, which has been appended to the caller's buffer.
-    Small { inflated: bool },
+    Small,
     /// A message for [`Call::receive_large`].
     Large(Prefix),
     /// Less than a message.
@@ -103,7 +103,7 @@ impl Call<'_> {
             return Ok(Next::Large(prefix));
         }
         self.inbox.consume(PREFIX_BYTES + prefix.len);
-        Ok(Next::Small { inflated: prefix.compressed })
+        Ok(Next::Small)
     }
 
     pub(in crate::server) async fn receive_large(

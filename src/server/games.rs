@@ -1,0 +1,175 @@
+//! From `SolveRequest` messages to their framed replies.
+
+use std::mem::{replace, take};
+
+use prost::Message;
+
+use super::Shared;
+use super::framing::Gzip;
+use super::limits::MAX_ID_BYTES;
+use crate::batch::{Estimate, GameLimit, Mixed, Outcome, Shape};
+use crate::error::{Error, ErrorKind};
+use crate::games::{Answer, Cost, DEFAULT_PLAYERS, Variant};
+use crate::pace::Pace;
+use crate::wire::{GameRequest, Packed, pb};
+
+/// Keeping a game's entry and encoding its reply.
+const PER_GAME: Cost = Cost { nanos: 200, bytes: 400 };
+
+/// A game's id is kept here, in the response being built, and in a reply buffer that may double.
+const COPIES_OF_AN_ID: u64 = 4;
+
+/// A request that has been admitted or refused.
+pub(super) struct Game<'a> {
+    request: GameRequest<'a>,
+    admitted: Result<Shape, Error>,
+    pub(super) estimate: Estimate,
+}
+
+/// Admits games. A stream tends to repeat one shape, so the last estimate is kept.
+pub(super) struct Admitter<'a> {
+    limit: &'a GameLimit,
+    last: Option<(Shape, Estimate)>,
+}
+
+impl<'a> Admitter<'a> {
+    pub(super) fn new(limit: &'a GameLimit) -> Self {
+        Self { limit, last: None }
+    }
+
+    #[inline]
+    pub(super) fn admit<'m>(&mut self, mut request: GameRequest<'m>) -> Game<'m> {
+        let (admitted, estimate) = match self.check(&request) {
+            Ok((shape, estimate)) => (Ok(shape), estimate),
+            Err(error) => (Err(error), Estimate::failed()),
+        };
+        if request.id.len() > MAX_ID_BYTES {
+            request.id = String::new();
+        }
+        let id = Cost { nanos: 0, bytes: COPIES_OF_AN_ID * request.id.len() as u64 };
+        Game { request, admitted, estimate: estimate.with(PER_GAME + id) }
+    }
+
+    #[inline]
+    fn check(&mut self, request: &GameRequest) -> Result<(Shape, Estimate), Error> {
+        if request.id.len() > MAX_ID_BYTES {
+            let message =
+                format!("the id has {} bytes, past the limit of {MAX_ID_BYTES}", request.id.len());
+            return Err(Error::new(ErrorKind::TooLarge, message));
+        }
+        let variant = Variant::from_number(request.variant)?;
+        let shape = Shape {
+            variant,
+            parameter: request.rules.parameter(variant)?,
+            len: request.values.len(),
+            played: request.played.len(),
+            include: request.include,
+        };
+        match self.last {
+            Some(last) if last.0 == shape => Ok(last),
+            _ => Ok(*self.last.insert((shape, self.limit.admit(shape)?))),
+        }
+    }
+}
+
+/// The games of one job. Their values stay packed until the job has the memory to decode them.
+#[derive(Default)]
+pub(super) struct Games {
+    /// Takes the values and moves below once they are decoded.
+    entries: Mixed,
+    values: Packed<Vec<u8>>,
+    played: Packed<Vec<u8>>,
+    labels: Vec<Label>,
+    ids: String,
+    pub(super) estimate: Estimate,
+}
+
+/// What a reply and the metrics need of a request.
+struct Label {
+    variant: Option<Variant>,
+    /// Where its id ends in `ids`.
+    id_end: usize,
+}
+
+impl Games {
+    pub(super) fn is_empty(&self) -> bool {
+        self.labels.is_empty()
+    }
+
+    /// The memory of the values, moves and ids.
+    pub(super) fn packed_bytes(&self) -> usize {
+        self.values.allocated_bytes() + self.played.allocated_bytes() + self.ids.capacity()
+    }
+
+    /// Returns the request's id, whose allocation the next request can use.
+    #[inline]
+    pub(super) fn push(&mut self, game: Game) -> String {
+        let Game { request, admitted, estimate } = game;
+        let variant = match admitted {
+            Ok(shape) => {
+                self.values.extend(request.values);
+                self.played.extend(request.played);
+                self.entries.push(shape, request.rules);
+                Some(shape.variant)
+            }
+            Err(error) => {
+                self.entries.fail(error);
+                Variant::from_number(request.variant).ok()
+            }
+        };
+        self.ids.push_str(&request.id);
+        self.labels.push(Label { variant, id_end: self.ids.len() });
+        self.estimate = self.estimate.plus(estimate, 1);
+        request.id
+    }
+
+    /// Decodes, solves and encodes. The result is empty if the job is cancelled.
+    pub(super) fn answer(self, shared: &Shared, gzip: Gzip, pace: &mut Pace) -> Vec<u8> {
+        let Self { mut entries, values, played, labels, ids, .. } = self;
+        entries.values.reserve_exact(values.len());
+        entries.played.reserve_exact(played.len());
+        if values.append_signed(&mut entries.values, pace).is_err()
+            || played.append_u32(&mut entries.played, pace).is_err()
+        {
+            return Vec::new();
+        }
+        drop((values, played));
+        let outcomes = entries.solve(pace);
+        drop(entries);
+        if pace.stopped() {
+            return Vec::new();
+        }
+        let failures = outcomes.iter().map(|outcome| outcome.as_ref().err().map(Error::kind));
+        shared.metrics.count_games(labels.iter().map(|label| label.variant).zip(failures));
+
+        let mut replies = Vec::with_capacity(40 * labels.len() + ids.len());
+        let (mut response, mut id_start) = (pb::SolveResponse::default(), 0);
+        for (Label { variant, id_end }, outcome) in labels.into_iter().zip(outcomes) {
+            response.id.clear();
+            response.id.push_str(&ids[replace(&mut id_start, id_end)..id_end]);
+            set_outcome(&mut response, variant, outcome);
+            gzip.write(|to| response.encode_raw(to), &mut replies, pace);
+        }
+        replies
+    }
+}
+
+/// Reuses the allocation of the last response's answer.
+fn set_outcome(response: &mut pb::SolveResponse, variant: Option<Variant>, outcome: Outcome) {
+    use pb::solve_response::Outcome::{Error, Solution};
+    let mut answer = match &mut response.outcome {
+        Some(Solution(last)) => take(&mut last.answer),
+        _ => String::new(),
+    };
+    response.outcome = Some(match outcome {
+        Ok(solution) => {
+            answer.clear();
+            if let Some(variant) = variant {
+                let spelled = Answer::new(variant, solution.scores, DEFAULT_PLAYERS);
+                answer.push_str(spelled.as_str(&mut itoa::Buffer::new()));
+            }
+            Solution(pb::Solution::new(solution, answer))
+        }
+        Err(error) => Error((&error).into()),
+    });
+}
