@@ -5,6 +5,8 @@ WORKDIR /source
 COPY Cargo.toml Cargo.lock build.rs README.md ./
 COPY proto proto
 COPY benches benches
+COPY examples examples
+COPY tests tests
 COPY src src
 RUN cargo build --release --locked --bin stonegame
 

@@ -1,8 +1,7 @@
 //! Exact solvers for two-player games on a row of valued stones.
 //!
 //! [`solve`] scores one game, [`solve_batch`] many at once in vector lanes, and a [`Query`] shows
-//! why: the best line, the value of every move, and what each played move gave away. The
-//! [`client`] asks a server the same questions.
+//! why: the best line, the value of every move, and what each played move gave away.
 //!
 //! ```
 //! use stonegame::{Variant, Verdict};
@@ -16,17 +15,41 @@
 //!
 //! Every row whose absolute values add up to at most `i64::MAX` is solved exactly. A result that
 //! does not fit is an [`Error`], never a wrapped number.
+//!
+//! # Features
+//!
+//! All are on by default. With none, the solver has a handful of dependencies and needs no C compiler.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `server` | `server::SolverService`, a tonic service, and the messages in `proto` |
+//! | `client` | `client::Client`, which splits, overlaps and retries calls, and `proto` |
+//! | `cli` | The `stonegame` command, and both of the above |
+
+// The command uses every private item, so the full build is the one that finds dead code.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod batch;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "client")]
 pub mod client;
+#[cfg(feature = "server")]
 mod engine;
 mod error;
 mod games;
 mod pace;
-mod server;
+#[cfg(any(feature = "server", feature = "client"))]
+pub mod proto;
+#[cfg(feature = "server")]
+pub mod server;
 mod simd;
+#[cfg(feature = "server")]
+mod stream_reset;
+#[cfg(feature = "cli")]
+mod transport;
+#[cfg(any(feature = "server", feature = "client"))]
 mod wire;
 
 pub use batch::{BatchIter, BatchScores, solve_batch, solve_batch_cancellable};

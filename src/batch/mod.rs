@@ -1,7 +1,10 @@
 //! Many rows in, results in order.
 
+#[cfg(feature = "server")]
 mod admission;
 mod cost;
+#[cfg(test)]
+pub(crate) mod faults;
 mod grouping;
 mod mixed;
 mod results;
@@ -9,6 +12,7 @@ mod solver;
 #[cfg(test)]
 mod tests;
 
+#[cfg(feature = "server")]
 pub(crate) use admission::GameLimit;
 pub(crate) use cost::{Estimate, Shape};
 pub(crate) use mixed::{Mixed, Outcome};
@@ -19,10 +23,6 @@ use crate::error::{Error, ErrorKind};
 use crate::games::{Rules, Variant};
 use crate::pace::Pace;
 use crate::simd::{Isa, Value, Values};
-
-/// In a test build, a batch that starts with this value panics.
-#[cfg(test)]
-pub(crate) const POISON: i64 = 0xdead_beef_dead;
 
 /// Solves many rows of one game on this thread, one row a vector lane.
 ///

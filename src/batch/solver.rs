@@ -56,7 +56,7 @@ pub(super) fn solve(
     pace: &mut Pace,
 ) -> BatchScores {
     #[cfg(test)]
-    assert!(!values.bytes.starts_with(&super::POISON.to_le_bytes()));
+    super::faults::inject(values, pace);
     let mut results = BatchScores::zeros(layout.len());
     let batch = Batch { values, layout, parameter, pace, results: &mut results };
     variant.with_game((isa, batch));

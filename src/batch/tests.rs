@@ -265,11 +265,9 @@ fn mixed_games_get_the_outcomes_that_they_get_alone() {
         let (len, bound) = (rng.usize(..30), rng.choice([9, 9, 9, 1 << 40, i64::MAX]).unwrap());
         mixed.values.extend(random_row(rng, len, bound));
         let ruled = if rng.u8(..20) == 0 { Variant::StoneGameIi } else { variant };
-        mixed.push(
-            variant,
-            random_rules(ruled, rng),
-            Include { line: rng.u8(..9) == 0, ..Include::default() },
-        );
+        let rules = random_rules(ruled, rng);
+        let include = Include { line: rng.u8(..9) == 0, ..Include::default() };
+        mixed.push(Shape { include, ..Shape::plain(variant, 0, len) }, rules);
     }
     for (index, outcome) in mixed.solve(&mut Pace::unchecked()).into_iter().enumerate() {
         let query = mixed.query(index).unwrap();

@@ -80,6 +80,10 @@ impl Budget {
 }
 
 impl Lease {
+    pub(crate) fn bytes(&self) -> usize {
+        self.permit.num_permits() * UNIT as usize
+    }
+
     /// Gives back all but `bytes`.
     pub(crate) fn shrink_to(&mut self, bytes: usize) {
         let spare = self.permit.num_permits().saturating_sub(bytes.div_ceil(UNIT as usize));

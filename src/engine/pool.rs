@@ -163,6 +163,13 @@ impl Shared {
     }
 }
 
+impl<T> Task<T> {
+    /// Whether polling it would give a result at once.
+    pub(crate) fn has_succeeded(&self) -> bool {
+        !self.result.is_empty()
+    }
+}
+
 impl<T> Future for Task<T> {
     type Output = Result<T, Error>;
 

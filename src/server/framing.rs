@@ -1,13 +1,11 @@
-//! gRPC's framing of messages, its compression, and its deadline header.
+//! gRPC's framing and compression of messages.
 
 use std::io::{Read, Write};
-use std::time::Duration;
 
 use flate2::Compression;
 use flate2::bufread::MultiGzDecoder;
 use flate2::write::GzEncoder;
 use http::HeaderMap;
-
 use tonic::Status;
 
 use crate::error::quoted;
@@ -24,6 +22,18 @@ const WORTH_COMPRESSING: usize = 256;
 pub(super) struct Prefix {
     pub(super) compressed: bool,
     pub(super) len: usize,
+}
+
+/// Where the message that `offset` falls in ends, in a run of whole framed messages. An offset
+/// between two messages is its own answer.
+pub(super) fn end_of_message(framed: &[u8], offset: usize) -> usize {
+    let mut end = 0;
+    while end < offset
+        && let Some(&[_, ref len @ ..]) = framed[end..].first_chunk::<PREFIX_BYTES>()
+    {
+        end += PREFIX_BYTES + u32::from_be_bytes(*len) as usize;
+    }
+    end
 }
 
 /// Which directions of a call use gzip.
@@ -121,24 +131,4 @@ pub(super) fn inflate(
         }
         pace.spend(read).map_err(rejection)?;
     }
-}
-
-/// The `grpc-timeout` header: at most eight digits and a unit.
-pub(super) fn timeout(headers: &HeaderMap) -> Result<Option<Duration>, Status> {
-    let Some(value) = headers.get("grpc-timeout") else { return Ok(None) };
-    let parse = || {
-        let (unit, digits) = value.as_bytes().split_last()?;
-        let count: u32 = str::from_utf8(digits).ok()?.parse().ok()?;
-        let unit = match unit {
-            b'H' => Duration::from_secs(3600),
-            b'M' => Duration::from_secs(60),
-            b'S' => Duration::from_secs(1),
-            b'm' => Duration::from_millis(1),
-            b'u' => Duration::from_micros(1),
-            b'n' => Duration::from_nanos(1),
-            _ => return None,
-        };
-        Some(unit * count)
-    };
-    parse().map(Some).ok_or_else(|| Status::internal("grpc-timeout is not a number and a unit"))
 }

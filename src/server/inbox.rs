@@ -1,110 +1,92 @@
-//! A call's request bytes.
-//!
-//! Frames are taken from h2 as they arrive and joined, but the client gets its window back only
-//! when their bytes are used. So a call that waits holds one window of plain bytes and no more.
+//! A call's request bytes. They are taken from the transport only when the call can use them, and
+//! that is what holds back a client that sends too fast.
 
-use std::task::{Context, Poll};
+use std::future::poll_fn;
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
 
-use h2::RecvStream;
-use tonic::Status;
-
-use super::framing::{Gzip, PREFIX_BYTES, Prefix};
-use super::limits::WINDOW;
+use bytes::Bytes;
+use http_body::Body as _;
+use tokio::task::coop::consume_budget;
+use tonic::body::Body;
+use tonic::{Code, Status};
 
 pub(super) struct Inbox {
-    stream: RecvStream,
+    /// `None` once the client has sent all that it will.
+    body: Option<Body>,
     buffer: Vec<u8>,
     /// Where the unused bytes of `buffer` start.
     head: usize,
-    /// Used bytes whose window is not yet given back.
-    owed: usize,
-    /// A large message on its way in, and its full length.
-    large: Option<(Vec<u8>, usize)>,
-    ended: bool,
 }
 
 impl Inbox {
-    pub(super) fn new(stream: RecvStream) -> Self {
-        Self { stream, buffer: Vec::new(), head: 0, owed: 0, large: None, ended: false }
-    }
-
-    /// Takes what has arrived, and returns the window for what was used.
-    pub(super) fn pump(&mut self, cx: &mut Context) -> Result<(), Status> {
-        while !self.ended
-            && let Poll::Ready(frame) = self.stream.poll_data(cx)
-        {
-            match frame {
-                Some(Ok(bytes)) => self.store(&bytes),
-                Some(Err(_)) => return Err(Status::cancelled("the client left")),
-                None => self.ended = true,
-            }
-        }
-        if self.owed > 0 {
-            // This fails only on a stream that is gone, which the next poll reports.
-            let _ = self.stream.flow_control().release_capacity(std::mem::take(&mut self.owed));
-        }
-        Ok(())
-    }
-
-    fn store(&mut self, mut bytes: &[u8]) {
-        if let Some((message, len)) = &mut self.large {
-            let (own, rest) = bytes.split_at(bytes.len().min(*len - message.len()));
-            message.extend_from_slice(own);
-            self.owed += own.len();
-            bytes = rest;
-        }
-        if self.buffer.len() + bytes.len() > self.buffer.capacity() {
-            self.buffer.drain(..std::mem::take(&mut self.head));
-            let needed = self.buffer.len() + bytes.len();
-            let roomy = (2 * needed).min(WINDOW as usize).max(needed);
-            self.buffer.reserve_exact(roomy - self.buffer.len());
-        }
-        self.buffer.extend_from_slice(bytes);
+    pub(super) fn new(body: Body) -> Self {
+        Self { body: Some(body), buffer: Vec::new(), head: 0 }
     }
 
     pub(super) fn unused(&self) -> &[u8] {
         &self.buffer[self.head..]
     }
 
-    /// Whether the client has sent all that it will.
+    /// Whether [`Inbox::unused`] is all that is left of the request.
     pub(super) fn ended(&self) -> bool {
-        self.ended
+        self.body.is_none()
     }
 
-    pub(super) fn consume(&mut self, count: usize) {
+    /// Uses up the next `count` bytes, and returns them.
+    pub(super) fn take(&mut self, count: usize) -> &[u8] {
         self.head += count;
-        self.owed += count;
-        if self.head == self.buffer.len() {
-            self.buffer.clear();
-            self.head = 0;
+        &self.buffer[self.head - count..self.head]
+    }
+
+    /// Reads what has arrived, until `wanted` bytes are unused. Ready once they are, or at the end.
+    pub(super) fn poll_fill(
+        &mut self,
+        wanted: usize,
+        cx: &mut Context,
+    ) -> Poll<Result<(), Status>> {
+        while self.unused().len() < wanted
+            && let Some(bytes) = ready!(self.poll_data(cx))?
+        {
+            self.put_back(&bytes);
         }
+        Poll::Ready(Ok(()))
     }
 
-    /// The next message's prefix, if that has arrived.
-    pub(super) fn prefix(&self, gzip: Gzip) -> Result<Option<Prefix>, Status> {
-        self.unused().first_chunk().map(|&prefix| gzip.read_prefix(prefix)).transpose()
+    /// Appends to the unused bytes.
+    pub(super) fn put_back(&mut self, bytes: &[u8]) {
+        self.buffer.drain(..std::mem::take(&mut self.head));
+        self.buffer.extend_from_slice(bytes);
     }
 
-    /// The next message's payload, if that has arrived whole.
-    pub(super) fn payload(&self, prefix: Prefix) -> Option<&[u8]> {
-        self.unused()[PREFIX_BYTES..].get(..prefix.len)
+    /// The transport's next bytes, past the buffer. `None` at the end.
+    pub(super) fn poll_data(&mut self, cx: &mut Context) -> Poll<Result<Option<Bytes>, Status>> {
+        while let Some(body) = &mut self.body {
+            match ready!(Pin::new(body).poll_frame(cx)) {
+                Some(Ok(frame)) => {
+                    if let Ok(bytes) = frame.into_data() {
+                        return Poll::Ready(Ok(Some(bytes)));
+                    }
+                }
+                Some(Err(status)) => {
+                    self.body = None;
+                    // A transport's own errors have no code. A layer's may.
+                    return Poll::Ready(Err(match status.code() {
+                        Code::Unknown => Status::cancelled("the client left"),
+                        _ => status,
+                    }));
+                }
+                None => self.body = None,
+            }
+        }
+        Poll::Ready(Ok(None))
     }
 
-    /// Moves the next message to a buffer of its own, where the rest of it goes as it arrives.
-    pub(super) fn start_large(&mut self, len: usize) {
-        let arrived = &self.unused()[PREFIX_BYTES..];
-        let mut message = Vec::with_capacity(len);
-        message.extend_from_slice(&arrived[..len.min(arrived.len())]);
-        self.consume(PREFIX_BYTES + message.len());
-        self.large = Some((message, len));
-    }
-
-    pub(super) fn large_received(&self) -> usize {
-        self.large.as_ref().map_or(0, |(message, _)| message.len())
-    }
-
-    /// The large message, whole or not.
-    pub(super) fn take_large(&mut self) -> Vec<u8> {
-        self.large.take().map(|(message, _)| message).unwrap_or_default()
+    /// Reads the rest of the request and keeps none of it.
+    pub(super) async fn discard_all(&mut self) {
+        (self.buffer, self.head) = (Vec::new(), 0);
+        while let Ok(Some(_)) = poll_fn(|cx| self.poll_data(cx)).await {
+            consume_budget().await;
+        }
     }
 }

@@ -8,7 +8,6 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
 
-use super::limits::Limits;
 use crate::error::ErrorKind;
 use crate::games::Variant;
 
@@ -16,7 +15,7 @@ type Counters<const LABELS: usize> = Family<[(&'static str, &'static str); LABEL
 
 /// Why a connection or a call was turned away or ended.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Refusal {
+pub(crate) enum Refusal {
     AcceptFailed,
     TooManyConnections,
     TlsHandshake,
@@ -40,10 +39,10 @@ const REFUSALS: [&str; 8] = [
 ];
 
 /// Adds one to a gauge for as long as it lives.
-pub(super) struct Counted(Gauge);
+pub(crate) struct Counted(Gauge);
 
 impl Counted {
-    pub(super) fn new(gauge: &Gauge) -> Self {
+    pub(crate) fn new(gauge: &Gauge) -> Self {
         gauge.inc();
         Self(gauge.clone())
     }
@@ -55,7 +54,7 @@ impl Drop for Counted {
     }
 }
 
-pub(super) struct Metrics {
+pub(crate) struct Metrics {
     registry: Registry,
     games: Counters<2>,
     refusals: [Counter; REFUSALS.len()],
@@ -64,12 +63,12 @@ pub(super) struct Metrics {
     solve_seconds: Histogram,
     memory_in_use: Gauge,
     pub(super) jobs: Gauge,
-    pub(super) streams: Gauge,
-    pub(super) connections: Gauge,
+    pub(crate) streams: Gauge,
+    pub(crate) connections: Gauge,
 }
 
 impl Metrics {
-    pub(super) fn new(limits: &Limits) -> Self {
+    pub(super) fn new(memory_limit: u64) -> Self {
         fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
             registry.register(name, help, metric.clone());
             metric
@@ -81,7 +80,8 @@ impl Metrics {
         let sizes = Histogram::new(exponential_buckets(1.0, 4.0, 8));
         let refusals =
             add(r, "refusals", "Connections and calls turned away", Counters::<1>::default());
-        gauge(r, "memory_limit_bytes", "The memory limit").set(limits.memory_bytes as i64);
+        gauge(r, "memory_limit_bytes", "The memory limit")
+            .set(i64::try_from(memory_limit).unwrap_or(i64::MAX));
         Self {
             games: add(r, "games", "Games answered", Counters::default()),
             refusals: REFUSALS.map(|reason| refusals.get_or_create_owned(&[("reason", reason)])),
@@ -99,13 +99,13 @@ impl Metrics {
                 "Memory lent to messages, jobs and replies",
             ),
             jobs: gauge(r, "jobs", "Jobs queued or running"),
-            streams: gauge(r, "open_streams", "Open Solve and SolveBatch calls"),
+            streams: gauge(r, "open_streams", "Open calls that solve"),
             connections: gauge(r, "open_connections", "Open gRPC connections"),
             registry,
         }
     }
 
-    pub(super) fn refused(&self, reason: Refusal) {
+    pub(crate) fn refused(&self, reason: Refusal) {
         self.refusals[reason as usize].inc();
     }
 

@@ -8,13 +8,8 @@ mod request;
 pub(crate) use convert::{rejection, width_of};
 pub(crate) use packed::Packed;
 pub(crate) use part::encode_part;
-pub(crate) use request::{BatchRequest, BatchValues, GameRequest};
+pub(crate) use request::{BatchRequest, BatchValues, GameRequest, malformed};
 
-#[allow(dead_code, unreachable_pub, reason = "generated")]
-pub(crate) mod pb {
-    tonic::include_proto!("stonegame.v1");
-}
+pub(crate) use crate::proto as pb;
 
-pub(crate) const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
-
-pub(crate) const SERVICE: &str = pb::solver_service_server::SERVICE_NAME;
+pub(crate) const SERVICE: &str = "stonegame.v1.SolverService";

@@ -20,7 +20,7 @@ const PLAYED: u32 = 5;
 
 /// gRPC's status for bytes that are not a message.
 #[cold]
-fn malformed(cause: impl std::fmt::Display) -> Status {
+pub(crate) fn malformed(cause: impl std::fmt::Display) -> Status {
     Status::internal(format!("the request is not a valid protobuf message: {cause}"))
 }
 

@@ -69,13 +69,25 @@ async fn the_token_guards_all_but_health_and_is_never_logged() {
         &solve(&server, &format!("--token-file {at}/wrong")).stderr,
         &["Unauthenticated"],
     );
-    for method in ["Solve", "SolveBatch", "Describe"] {
+    for method in ["Solve", "SolveOne", "SolveBatch", "Describe"] {
         // No message is sent, so the refusal cannot have waited for one.
         let call = RawConnection::new(&server).await.call(method).await;
         assert_eq!(call.read::<()>().await.1.code(), Code::Unauthenticated);
     }
     HealthClient::new(server.channel().await).check(HealthCheckRequest::default()).await.unwrap();
-    assert_eq!(server.refusals("unauthenticated"), 4);
+    assert_eq!(server.refusals("unauthenticated"), 5);
+    for (scheme, code) in [
+        ("bearer ", Code::Ok),
+        ("Bearer   ", Code::Ok),
+        ("Bearer", Code::Unauthenticated),
+        ("Basic ", Code::Unauthenticated),
+    ] {
+        let header = [("authorization", &format!("{scheme}{TOKEN}")[..])];
+        let connection = RawConnection::new(&server).await;
+        let mut call = connection.call_with("stonegame.v1.SolverService/Solve", &header).await;
+        call.end();
+        assert_eq!(call.read::<()>().await.1.code(), code, "{scheme:?}");
+    }
     server.until_logged("Health/Check").await;
     assert!(!server.log().contains("s3cret"));
 }

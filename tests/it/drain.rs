@@ -16,54 +16,41 @@ async fn accepted_games_are_answered_and_open_streams_fail() {
     assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::Serving);
     assert_mentions(&server.get("/readyz"), &["200 OK"]);
     let (_idle, idle_responses) = open(&mut server.stub().await).await.unwrap();
-    let (busy, mut responses) = open(&mut server.stub().await).await.unwrap();
-    let rows = batch(pb::Variant::StoneGameIi, &vec![heavy(2000).values; 100]);
-    let parts = server.stub().await.solve_batch(rows).await.unwrap().into_inner();
-    eventually("the batch is accepted", || {
-        server.metric("jobs") + server.metric("games_total") > 0
-    })
-    .await;
-    busy.send(heavy(24_000)).unwrap();
-    eventually("the game is accepted", || server.metric("memory_in_use") > 300 << 20).await;
+    let accepted = server.unread_batch(500_000).await;
 
     server.signal("TERM");
     assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::NotServing);
     assert_eq!(collect(idle_responses).await.unwrap_err().code(), Code::Unavailable);
     assert_mentions(&server.get("/readyz"), &["503"]);
     assert_eq!(open(&mut server.stub().await).await.unwrap_err().code(), Code::Unavailable);
-    let _ = busy.send(classic());
-    let (first, second) = responses.message().await.unwrap().unwrap().scores();
-    assert_eq!(first + second, heavy(24_000).values.iter().sum::<i64>());
-    assert_eq!(responses.message().await.unwrap_err().code(), Code::Unavailable);
-    assert_eq!(
-        collect(parts).await.unwrap().iter().map(|part| part.verdicts.len()).sum::<usize>(),
-        100
-    );
+    let (parts, status) = accepted.read::<pb::SolveBatchResponse>().await;
+    let rows: usize = parts.iter().map(|part| part.verdicts.len()).sum();
+    assert_eq!((rows, status.code()), (500_000, Code::Ok));
     assert_eq!(watch.message().await.unwrap_err().code(), Code::Unavailable);
     assert_eq!(server.exit_code().await, Some(0));
-}
-
-async fn busy_for_long(server: &Server) -> tonic::Streaming<pb::SolveBatchResponse> {
-    let rows = batch(pb::Variant::StoneGameIi, &vec![vec![1; 20_000]; 700]);
-    let parts = server.stub().await.solve_batch(rows).await.unwrap().into_inner();
-    server.until_working(1).await;
-    parts
 }
 
 #[tokio::test]
 async fn the_timeout_ends_what_is_left() {
     let mut server = Server::start("--drain-timeout 1s");
-    let parts = busy_for_long(&server).await;
+    let unread = server.unread_batch(500_000).await;
     server.signal("INT");
-    assert!(collect(parts).await.is_err());
     assert_eq!(server.exit_code().await, Some(0));
     server.until_logged("--drain-timeout is up").await;
+    // REFUSED_STREAM would tell a proxy that nothing was processed.
+    let mut body = unread.response.await.unwrap().into_body();
+    let error = loop {
+        if let Err(error) = body.data().await.unwrap() {
+            break error;
+        }
+    };
+    assert_ne!(error.reason(), Some(h2::Reason::REFUSED_STREAM));
 }
 
 #[tokio::test]
 async fn a_second_signal_exits_at_once() {
     let mut server = Server::start("--drain-timeout 1h");
-    let _parts = busy_for_long(&server).await;
+    let _unread = server.unread_batch(500_000).await;
     server.signal("TERM");
     server.until_logged("draining").await;
     server.signal("TERM");

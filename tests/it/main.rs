@@ -9,7 +9,23 @@ mod edges;
 mod files;
 #[cfg(target_os = "linux")]
 mod memory;
-mod protocol;
 mod remote;
-mod sharing;
+mod serve;
+mod stock_limits;
 mod support;
+
+/// The same tests, on `stonegame serve` and on the service in tonic's own server.
+#[path = "."]
+mod on_serve {
+    const HOST: crate::support::Host = crate::support::Host::Serve;
+    mod protocol;
+    mod sharing;
+}
+
+#[path = "."]
+#[allow(clippy::duplicate_mod, reason = "the same tests on another host")]
+mod on_stock {
+    const HOST: crate::support::Host = crate::support::Host::Stock;
+    mod protocol;
+    mod sharing;
+}

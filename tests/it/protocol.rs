@@ -1,15 +1,15 @@
-//! The three calls, the standard services, and gRPC's interop behaviours.
+//! The service's methods, and gRPC's interop behaviours.
 
 use pb::{ErrorCode, SolveRequest, SolveResponse, Variant};
-use prost::Message;
 use tonic::Code;
 use tonic::codec::CompressionEncoding::Gzip;
 
+use super::HOST;
 use crate::support::*;
 
 #[tokio::test]
 async fn empty_stream_and_ping_pong() {
-    let server = Server::start("");
+    let server = HOST.start("");
     let mut stub = server.stub().await;
     assert_eq!(solve_all(&mut stub, vec![]).await.unwrap(), []);
     let (sender, mut responses) = open(&mut stub).await.unwrap();
@@ -26,7 +26,7 @@ async fn empty_stream_and_ping_pong() {
 
 #[tokio::test]
 async fn a_long_mixed_stream_is_answered_in_order() {
-    let (server, rng) = (Server::start("--threads 3"), &mut fastrand::Rng::with_seed(1));
+    let (server, rng) = (HOST.start("--threads 3"), &mut fastrand::Rng::with_seed(1));
     let request = |index: usize| {
         let len = if index.is_multiple_of(500) { rng.usize(..1200) } else { rng.usize(..30) };
         SolveRequest {
@@ -47,14 +47,17 @@ async fn a_long_mixed_stream_is_answered_in_order() {
     }
     assert_eq!(server.metric("games_total"), 30_000);
     assert!(server.metric("batch_games_count") < 10_000, "waiting messages were not gathered");
-    server.until_logged("games=30000").await;
-    assert_eq!(server.log().lines().count(), 1);
+    if HOST == Host::Serve {
+        server.until_logged("games=30000").await;
+        assert_eq!(server.log().lines().count(), 1);
+    }
 }
 
 #[tokio::test]
 async fn a_bad_game_gets_its_own_error() {
-    let server = Server::start("");
+    let server = HOST.start("");
     let rules = Some(pb::Rules { max_take: 0, initial_m: 2 });
+    let limit = format!("{} 1.0 GiB", HOST.name_of("--memory-limit"));
     let bad = [
         (SolveRequest { variant: 0, ..classic() }, ErrorCode::UnknownVariant, "stone-game-iii"),
         (SolveRequest { variant: 99, ..classic() }, ErrorCode::UnknownVariant, "99"),
@@ -62,21 +65,22 @@ async fn a_bad_game_gets_its_own_error() {
         (game(Variant::CoinGame, &[i64::MIN]), ErrorCode::Overflow, "2^63"),
         (SolveRequest { played: vec![1, 4], ..classic() }, ErrorCode::IllegalMove, "played[1]"),
         (SolveRequest { id: "x".repeat(1025), ..classic() }, ErrorCode::TooLarge, "1024"),
-        (heavy(1_000_000), ErrorCode::TooLarge, "--memory-limit 1.0 GiB"),
+        (heavy(1_000_000), ErrorCode::TooLarge, &limit),
     ];
     let requests = bad.iter().flat_map(|(request, ..)| [request.clone(), classic()]).collect();
     let responses = solve_all(&mut server.stub().await, requests).await.unwrap();
     assert_eq!(responses.len(), 2 * bad.len());
-    for (pair, (_, code, cause)) in responses.chunks(2).zip(bad) {
+    for (pair, (request, code, cause)) in responses.chunks(2).zip(bad) {
+        assert_eq!(server.stub().await.solve_one(request).await.unwrap().into_inner(), pair[0]);
         assert_eq!((pair[0].error().code(), &pair[1].solution().answer[..]), (code, "Bimal"));
         assert_mentions(&pair[0].error().message, &[cause]);
     }
-    assert_eq!(server.metric(r#"games_total{variant="coin-game",outcome="overflow""#), 1);
+    assert_eq!(server.metric(r#"games_total{variant="coin-game",outcome="overflow""#), 2);
 }
 
 #[tokio::test]
 async fn analysis_and_rules_reach_the_solver() {
-    let server = Server::start("");
+    let server = HOST.start("");
     let graded = SolveRequest {
         played: vec![3, 2],
         include_line: true,
@@ -99,7 +103,7 @@ async fn analysis_and_rules_reach_the_solver() {
 
 #[tokio::test]
 async fn batches_in_every_encoding() {
-    let (server, rng) = (Server::start(""), &mut fastrand::Rng::with_seed(2));
+    let (server, rng) = (HOST.start(""), &mut fastrand::Rng::with_seed(2));
     let mut stub = server.stub().await;
     for (variant, count) in [(1, 30_000), (2, 3000), (3, 0), (4, 5), (5, 100), (6, 100)] {
         let rows: Vec<Vec<i64>> =
@@ -121,7 +125,7 @@ async fn batches_in_every_encoding() {
 
 #[tokio::test]
 async fn failed_rows_keep_their_places_and_parts_fit_a_default_client() {
-    let server = Server::start("");
+    let server = HOST.start("");
     let mut rows = vec![vec![i64::MIN]; 60_000];
     (rows[1], rows[30_000], rows[30_001]) = (vec![2, 7, 9, 4, 4], vec![1; 1_000_000], vec![]);
     let whole =
@@ -137,7 +141,7 @@ async fn failed_rows_keep_their_places_and_parts_fit_a_default_client() {
 
 #[tokio::test]
 async fn a_misshapen_batch_is_refused_with_its_numbers() {
-    let server = Server::start("");
+    let server = HOST.start("");
     let good = batch(Variant::StoneGameIii, &[vec![1, 2, 3]]);
     let raw = |r#type, bytes| pb::SolveBatchRequest {
         raw_values: Some(pb::RawValues { r#type, data: vec![0; bytes].into() }),
@@ -171,7 +175,7 @@ async fn a_misshapen_batch_is_refused_with_its_numbers() {
 
 #[tokio::test]
 async fn describe_reports_the_true_limits() {
-    let server = Server::start("--threads 3 --memory-limit 32MiB");
+    let server = HOST.start("--threads 3 --memory-limit 32MiB");
     let mut stub = server.stub().await;
     let description = stub.describe(pb::DescribeRequest {}).await.unwrap().into_inner();
     assert_eq!((description.threads, description.max_message_bytes), (3, 3 << 20));
@@ -187,7 +191,7 @@ async fn describe_reports_the_true_limits() {
 
 #[tokio::test]
 async fn gzip_both_ways_within_the_message_limit() {
-    let server = Server::start("--max-message-size 200KiB");
+    let server = HOST.start("--max-message-size 200KiB");
     let mut stub = server.stub().await.send_compressed(Gzip).accept_compressed(Gzip);
     let lined =
         |len| SolveRequest { include_line: true, ..game(Variant::StoneGameIii, &vec![0; len]) };
@@ -207,7 +211,7 @@ async fn gzip_both_ways_within_the_message_limit() {
     for mut stub in [stub, server.stub().await] {
         let status = solve_all(&mut stub, vec![lined(300_000)]).await.unwrap_err();
         assert_eq!(status.code(), Code::OutOfRange);
-        assert_mentions(status.message(), &["204800", "--max-message-size"]);
+        assert_mentions(status.message(), &["204800", &HOST.name_of("--max-message-size")]);
     }
     assert_eq!(server.refusals("message_too_large"), 2);
     server.until_idle().await;
@@ -215,7 +219,7 @@ async fn gzip_both_ways_within_the_message_limit() {
 
 #[tokio::test]
 async fn games_before_a_broken_message_are_answered() {
-    let server = Server::start("");
+    let server = HOST.start("");
     let connection = RawConnection::new(&server).await;
     let broken: [&[u8]; 4] =
         [&[0, 0, 0, 0, 2, 0x12, 9], &[0, 0, 0, 0, 9, 8], &[1, 0, 0, 0, 0], &[0, 0, 1, 0, 0]];
@@ -231,54 +235,82 @@ async fn games_before_a_broken_message_are_answered() {
 
 #[tokio::test]
 async fn unimplemented_method() {
-    let server = Server::start("");
+    let server = HOST.start("");
     let mut call = RawConnection::new(&server).await.call("Nothing").await;
     call.end();
     assert_eq!(call.read::<()>().await.1.code(), Code::Unimplemented);
 }
 
 #[tokio::test]
-async fn both_reflection_versions_serve_comments() {
-    let server = Server::start("");
-    macro_rules! file_of {
-        ($version:ident, $symbol:literal) => {{
-            use tonic_reflection::pb::$version::{
-                server_reflection_client as client, server_reflection_request as request, *,
-            };
-            let message_request =
-                Some(request::MessageRequest::FileContainingSymbol($symbol.into()));
-            let requests = tokio_stream::iter([ServerReflectionRequest {
-                host: String::new(),
-                message_request,
-            }]);
-            let mut client = client::ServerReflectionClient::new(server.channel().await);
-            let responses =
-                collect(client.server_reflection_info(requests).await.unwrap().into_inner()).await;
-            String::from_utf8_lossy(&responses.unwrap()[0].encode_to_vec()).into_owned()
-        }};
+async fn solve_one_answers_as_solve_does() {
+    let server = HOST.start("");
+    let mut stub = server.stub().await;
+    let lined = SolveRequest { include_line: true, id: "a".into(), ..heavy(300) };
+    for request in [classic(), lined, game(Variant::PredictTheWinner, &[700; 50_001])] {
+        let one = stub.solve_one(request.clone()).await.unwrap().into_inner();
+        assert_eq!(one.scores(), scores_of(request.variant, &request.values));
+        assert_eq!([one], solve_all(&mut stub, vec![request]).await.unwrap()[..]);
     }
-    assert_mentions(&file_of!(v1, "stonegame.v1.SolverService"), &["Answers each request"]);
-    assert_mentions(&file_of!(v1alpha, "stonegame.v1.SolverService"), &["Answers each request"]);
-    assert_mentions(&file_of!(v1, "grpc.health.v1.Health"), &["HealthCheckRequest"]);
 }
 
 #[tokio::test]
-async fn settings_come_from_the_environment_and_logs_can_be_json() {
-    let mut serve = command("serve");
-    serve.envs(
-        [("LISTEN", ":0"), ("METRICS_LISTEN", ":0"), ("LOG_FORMAT", "json")]
-            .map(|(name, value)| (format!("STONEGAME_{name}"), value)),
-    );
-    let server = Server::spawn(serve);
-    if std::net::TcpListener::bind("[::1]:0").is_ok() {
-        std::net::TcpStream::connect(server.address.replace("127.0.0.1", "[::1]")).unwrap();
+async fn a_method_with_one_request_refuses_none_and_two() {
+    let server = HOST.start("");
+    let connection = RawConnection::new(&server).await;
+    let methods = [
+        ("SolveOne", framed(&classic())),
+        ("SolveOne", framed(&game(Variant::StoneGameIii, &[0; 50_000]))),
+        ("SolveBatch", framed(&zeros(1))),
+        ("SolveBatch", framed(&zeros(10_000))),
+        ("Describe", framed(&())),
+    ];
+    for (method, message) in methods {
+        for (at_once, later) in [(0, 0), (2, 0), (1, 1)] {
+            let mut call = connection.call(method).await;
+            call.send(message.repeat(at_once).into());
+            if later > 0 {
+                let mut body = (&mut call.response).await.unwrap().into_body();
+                call.send(message.clone());
+                while body.data().await.is_some() {}
+                let trailers = body.trailers().await.unwrap().unwrap();
+                assert_eq!(trailers["grpc-status"], "13", "{method}");
+                continue;
+            }
+            call.end();
+            let status = call.read::<()>().await.1;
+            assert_eq!(status.code(), Code::Internal, "{method}");
+            assert_mentions(status.message(), &["one request"]);
+        }
     }
-    solve_all(&mut server.stub().await, vec![classic()]).await.unwrap();
-    server.until_logged("call").await;
-    let line: serde_json::Value = serde_json::from_str(&server.log()).unwrap();
-    assert_eq!((&line["status"], &line["games"]), (&"Ok".into(), &1.into()));
+}
 
-    let clash = run(&format!("serve --listen {}", server.address), "");
-    assert_eq!((clash.code, clash.stderr.lines().count()), (2, 1));
-    assert_mentions(&clash.stderr, &[&server.address, "in use"]);
+/// Headers commit a call, and no client or proxy retries it after them.
+#[tokio::test]
+async fn only_a_stream_gets_headers_before_its_first_reply() {
+    let server = HOST.start("");
+    let connection = RawConnection::new(&server).await;
+    for method in ["SolveOne", "SolveBatch", "Describe"] {
+        let mut call = connection.call(method).await;
+        let stream = connection.call("Solve").await.response.await.unwrap();
+        assert!(!stream.headers().contains_key("grpc-status"));
+        call.end();
+        let headers = call.response.await.unwrap().into_parts().0.headers;
+        assert_eq!(headers["grpc-status"], "13", "{method} should end in its headers");
+    }
+}
+
+#[tokio::test]
+async fn a_deadline_that_has_passed_is_never_answered() {
+    let server = HOST.start("");
+    let connection = RawConnection::new(&server).await;
+    for method in ["Solve", "SolveOne", "SolveBatch", "Describe"] {
+        for timeout in ["0n", "1n", "0H"] {
+            let path = format!("stonegame.v1.SolverService/{method}");
+            let mut call = connection.call_with(&path, &[("grpc-timeout", timeout)]).await;
+            call.send(framed(&pb::SolveBatchRequest { variant: 1, ..Default::default() }));
+            call.end();
+            let (replies, status) = call.read::<()>().await;
+            assert_eq!((replies.len(), status.code()), (0, Code::DeadlineExceeded), "{method}");
+        }
+    }
 }

@@ -1,10 +1,11 @@
-//! A real server process, and ways to talk to it. The benchmarks use this too.
+//! Real servers, and ways to talk to them. The benchmarks use this too.
 #![allow(dead_code, unused_imports, reason = "tests and benchmarks each use a part")]
 
 mod link;
 mod raw;
 mod requests;
 mod server;
+mod stock;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -14,6 +15,7 @@ pub use link::*;
 pub use raw::*;
 pub use requests::*;
 pub use server::*;
+pub use stock::*;
 
 pub mod pb {
     tonic::include_proto!("stonegame.v1");

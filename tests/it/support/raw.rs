@@ -5,17 +5,19 @@ use h2::client::{ResponseFuture, SendRequest};
 use prost::Message;
 use tonic::Status;
 
-use super::Server;
+use super::{Server, game, pb};
+
+/// Replies stop after this many bytes a call, until they are read.
+pub const RAW_WINDOW: u32 = 65_535;
 
 pub struct RawConnection(SendRequest<Bytes>);
 
 pub struct RawCall {
     pub requests: h2::SendStream<Bytes>,
-    response: ResponseFuture,
+    pub response: ResponseFuture,
 }
 
 impl RawConnection {
-    /// Replies stop after 64 KiB a call until they are read.
     pub async fn new(server: &Server) -> Self {
         let socket = tokio::net::TcpStream::connect(&server.address).await.unwrap();
         let mut builder = h2::client::Builder::new();
@@ -26,9 +28,15 @@ impl RawConnection {
     }
 
     pub async fn call(&self, method: &str) -> RawCall {
-        let request =
-            http::Request::post(format!("http://test/stonegame.v1.SolverService/{method}"));
-        let request = request.header("content-type", "application/grpc").body(()).unwrap();
+        self.call_with(&format!("stonegame.v1.SolverService/{method}"), &[]).await
+    }
+
+    pub async fn call_with(&self, path: &str, headers: &[(&str, &str)]) -> RawCall {
+        let mut request = http::Request::post(format!("http://test/{path}"));
+        for (name, value) in [("content-type", "application/grpc")].iter().chain(headers) {
+            request = request.header(*name, *value);
+        }
+        let request = request.body(()).unwrap();
         let (response, requests) =
             self.0.clone().ready().await.unwrap().send_request(request, false).unwrap();
         RawCall { requests, response }
@@ -44,11 +52,17 @@ pub fn framed(message: &impl Message) -> Bytes {
 impl RawCall {
     /// Queues the bytes as a DATA frame of their own, window or no window.
     pub fn send(&mut self, bytes: Bytes) {
-        self.requests.send_data(bytes, false).unwrap();
+        // The server may have answered already, which `read` reports.
+        let _ = self.requests.send_data(bytes, false);
     }
 
     pub fn end(&mut self) {
-        self.requests.send_data(Bytes::new(), true).unwrap();
+        let _ = self.requests.send_data(Bytes::new(), true);
+    }
+
+    /// Waits for a reset, without reading.
+    pub async fn reset_reason(&mut self) -> Result<h2::Reason, h2::Error> {
+        std::future::poll_fn(|cx| self.requests.poll_reset(cx)).await
     }
 
     /// Every reply, and the status.
@@ -75,4 +89,19 @@ impl RawCall {
         }
         (messages, status)
     }
+}
+
+/// Eight calls on one connection, each with more 15-byte frames than its window takes, and with no
+/// reply read. Also returns the games of a call.
+pub async fn tiny_frames_unread(server: &Server) -> (Vec<RawCall>, usize) {
+    const GAMES: usize = 40_000;
+    let (connection, mut calls) = (RawConnection::new(server).await, Vec::new());
+    let tiny = framed(&game(pb::Variant::StoneGameIii, &[1, 2, 3, 7, 0, 0]));
+    for _ in 0..8 {
+        let mut call = connection.call("Solve").await;
+        (0..GAMES).for_each(|_| call.send(tiny.clone()));
+        call.end();
+        calls.push(call);
+    }
+    (calls, GAMES)
 }

@@ -17,7 +17,7 @@ pub fn classic() -> SolveRequest {
     game(Variant::StoneGameIii, &[1, 2, 3, 7])
 }
 
-/// Stone Game II, which takes about a second at 20,000 piles in a test build.
+/// Stone Game II, whose time and memory grow with the square of `piles`.
 pub fn heavy(piles: usize) -> SolveRequest {
     game(Variant::StoneGameIi, &random_row(&mut fastrand::Rng::with_seed(1), piles))
 }
@@ -34,6 +34,11 @@ pub fn batch(variant: Variant, rows: &[Vec<i64>]) -> SolveBatchRequest {
         lengths,
         ..Default::default()
     }
+}
+
+/// Ten bytes a row.
+pub fn zeros(rows: usize) -> SolveBatchRequest {
+    batch(Variant::StoneGameIii, &vec![vec![0; 9]; rows])
 }
 
 /// The same batch with raw values of `size` bytes.

@@ -5,16 +5,57 @@ use std::sync::{Arc, Mutex};
 use tonic::transport::{Channel, Endpoint};
 
 use super::pb::solver_service_client::SolverServiceClient;
-use super::{command, eventually};
+use super::{
+    RAW_WINDOW, ROOMY_WINDOW, RawCall, RawConnection, Stock, command, eventually, framed, zeros,
+};
 
 pub type Stub = SolverServiceClient<Channel>;
 
-/// Killed when dropped.
+/// Where the service runs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Host {
+    Serve,
+    Stock,
+}
+
+impl Host {
+    pub fn start(self, flags: &str) -> Server {
+        match self {
+            Self::Serve => Server::start(flags),
+            Self::Stock => Stock::start(flags, ROOMY_WINDOW).into(),
+        }
+    }
+
+    /// What this host's messages call the setting behind a flag.
+    pub fn name_of(self, flag: &str) -> String {
+        match self {
+            Self::Serve => flag.into(),
+            Self::Stock => flag[2..].replace('-', "_"),
+        }
+    }
+}
+
+/// Stops when dropped.
 pub struct Server {
-    child: Child,
     pub address: String,
+    running: Running,
+}
+
+enum Running {
+    Process(Process),
+    Stock(Stock),
+}
+
+struct Process {
+    child: Child,
     monitor: String,
     log: Arc<Mutex<String>>,
+}
+
+impl From<Stock> for Server {
+    fn from(stock: Stock) -> Self {
+        Self { address: stock.address.clone(), running: Running::Stock(stock) }
+    }
 }
 
 pub const ANY_PORT: &str = "serve --listen 127.0.0.1:0 --metrics-listen 127.0.0.1:0";
@@ -40,11 +81,17 @@ impl Server {
             let found = lines.find_map(|line| Some(line.strip_prefix(prefix)?.to_owned()));
             found.unwrap_or_else(|| panic!("the server did not start: {}", log.lock().unwrap()))
         };
-        Self { address: after("listening on "), monitor: after("metrics on "), child, log }
+        let (address, monitor) = (after("listening on "), after("metrics on "));
+        Self { address, running: Running::Process(Process { child, monitor, log }) }
+    }
+
+    fn process(&self) -> &Process {
+        let Running::Process(process) = &self.running else { panic!("it is not a process") };
+        process
     }
 
     pub fn pid(&self) -> u32 {
-        self.child.id()
+        self.process().child.id()
     }
 
     pub fn endpoint(&self) -> Endpoint {
@@ -64,7 +111,7 @@ impl Server {
     /// The whole HTTP response.
     pub fn get(&self, path: &str) -> String {
         let (mut socket, mut response) =
-            (std::net::TcpStream::connect(&self.monitor).unwrap(), String::new());
+            (std::net::TcpStream::connect(&self.process().monitor).unwrap(), String::new());
         socket.write_all(format!("GET {path} HTTP/1.1\r\nhost: test\r\n\r\n").as_bytes()).unwrap();
         socket.read_to_string(&mut response).unwrap();
         response
@@ -72,7 +119,11 @@ impl Server {
 
     /// The sum of the samples whose name and labels start so.
     pub fn metric(&self, start: &str) -> u64 {
-        let (text, start) = (self.get("/metrics"), format!("stonegame_{start}"));
+        let text = match &self.running {
+            Running::Process(_) => self.get("/metrics"),
+            Running::Stock(stock) => stock.service.metrics(),
+        };
+        let start = format!("stonegame_{start}");
         let samples = text.lines().filter(|line| line.starts_with(&start));
         samples.map(|line| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap()).sum()
     }
@@ -86,6 +137,18 @@ impl Server {
             .await;
     }
 
+    /// A batch that is accepted and cannot finish, because its replies are not read yet.
+    pub async fn unread_batch(&self, rows: usize) -> RawCall {
+        let (before, mut call) =
+            (self.metric("games_total"), RawConnection::new(self).await.call("SolveBatch").await);
+        call.send(framed(&zeros(rows)));
+        call.end();
+        // A row takes three bytes of the reply.
+        let window_is_full = || self.metric("games_total") - before > u64::from(RAW_WINDOW) / 3;
+        eventually("its replies fill the window", window_is_full).await;
+        call
+    }
+
     pub async fn until_idle(&self) {
         let is_idle =
             || ["jobs", "memory_in_use", "open_streams"].iter().all(|name| self.metric(name) == 0);
@@ -93,7 +156,7 @@ impl Server {
     }
 
     pub fn log(&self) -> String {
-        self.log.lock().unwrap().clone()
+        self.process().log.lock().unwrap().clone()
     }
 
     pub async fn until_logged(&self, text: &str) {
@@ -106,12 +169,13 @@ impl Server {
     }
 
     pub async fn exit_code(&mut self) -> Option<i32> {
-        eventually("the server exits", || self.child.try_wait().unwrap().is_some()).await;
-        self.child.wait().unwrap().code()
+        let Running::Process(Process { child, .. }) = &mut self.running else { return None };
+        eventually("the server exits", || child.try_wait().unwrap().is_some()).await;
+        child.wait().unwrap().code()
     }
 }
 
-impl Drop for Server {
+impl Drop for Process {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();

@@ -1,7 +1,5 @@
 //! `/metrics` and `/readyz`, over plain HTTP.
 
-use std::net::SocketAddr;
-use std::sync::Arc;
 use std::time::Duration;
 
 use http::header::CONTENT_TYPE;
@@ -10,8 +8,9 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use tokio::net::TcpStream;
+use tokio_util::sync::CancellationToken;
 
-use super::Shared;
+use crate::server::SolverService;
 
 pub(super) const CONNECTIONS: usize = 64;
 const TIMEOUT: Duration = Duration::from_secs(5);
@@ -19,13 +18,11 @@ const TIMEOUT: Duration = Duration::from_secs(5);
 const TEXT: &str = "text/plain; charset=utf-8";
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-pub(super) async fn serve(shared: Arc<Shared>, socket: TcpStream, _: SocketAddr) {
+pub(super) async fn serve(socket: TcpStream, solver: &SolverService, draining: &CancellationToken) {
     let service = service_fn(|request| {
         let (status, content_type, body) = match request.uri().path() {
-            "/metrics" => {
-                (StatusCode::OK, OPEN_METRICS, shared.metrics.render(shared.memory.in_use()))
-            }
-            "/readyz" if shared.shutdown.draining.is_cancelled() => {
+            "/metrics" => (StatusCode::OK, OPEN_METRICS, solver.metrics()),
+            "/readyz" if draining.is_cancelled() => {
                 (StatusCode::SERVICE_UNAVAILABLE, TEXT, "draining\n".into())
             }
             "/readyz" => (StatusCode::OK, TEXT, "ready\n".into()),

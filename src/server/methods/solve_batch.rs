@@ -1,20 +1,20 @@
-//! The `SolveBatch` call: cuts one request into jobs, each of which makes one part of the reply.
+//! `SolveBatch`: cuts one request into jobs, each of which makes one part of the reply.
 
 use std::sync::Arc;
-use std::task::Poll;
 
 use bytes::Bytes;
 use tonic::Status;
 
-use super::Shared;
-use super::admission::Memory;
-use super::call::{Call, Next, unpack};
-use super::framing::Gzip;
 use crate::batch::{BatchScores, Estimate, Shape, solve_packed};
 use crate::engine::Lease;
 use crate::error::{Error, catch_panic};
 use crate::games::{Cost, Variant};
 use crate::pace::{Pace, room_for};
+use crate::server::framing::Gzip;
+use crate::server::jobs::Jobs;
+use crate::server::memory::Memory;
+use crate::server::requests::{Message, Requests};
+use crate::server::shared::Shared;
 use crate::simd::Values;
 use crate::wire::{BatchRequest, BatchValues, Packed, encode_part, rejection};
 
@@ -27,47 +27,40 @@ const BLOCK_ROWS: usize = 128;
 /// A row's part of the reply.
 const PER_ROW: Cost = Cost { nanos: 10, bytes: 0 };
 
-pub(super) async fn solve_batch(call: &mut Call<'_>) -> Result<(), Status> {
-    let (request, lease) = receive(call).await?;
+pub(super) async fn solve_batch(
+    requests: &mut Requests<'_>,
+    jobs: &Jobs<'_>,
+) -> Result<(), Status> {
+    let (request, lease) = receive(requests).await?;
+    requests.expect_no_more_yet()?;
     let BatchRequest { variant, parameter, lengths, mut values } = request;
-    let (lease, gzip) = (Arc::new(lease), call.gzip);
     let mut cutter = Cutter { variant, parameter, lengths, ahead: Vec::new(), used: 0 };
     let mut first_index = 0;
-    while let Some(rows) = cutter.next(&call.shared.memory).map_err(rejection)? {
+    while let Some(rows) = cutter.next(&jobs.shared.memory).map_err(rejection)? {
         let (estimate, lease) = (rows.estimate, lease.clone());
         let values = values.split_front(rows.lengths.iter().map(|&len| len as usize).sum());
         let part = Part { variant, parameter, first_index, rows, values, _lease: lease };
         first_index += part.rows.lengths.len() as u32;
-        call.submit(estimate, move |shared, pace| part.answer(shared, gzip, pace)).await?;
+        jobs.submit(estimate, move |shared, gzip, pace| part.answer(shared, gzip, pace)).await;
     }
     Ok(())
 }
 
-async fn receive(call: &mut Call<'_>) -> Result<(BatchRequest, Option<Lease>), Status> {
-    if !call.has_message().await? {
-        return Err(Status::internal("SolveBatch takes one request, and got none"));
-    }
-    let mut small = Vec::new();
-    let received = match call.take_message(&mut small)? {
-        Next::Large(prefix) => {
-            let message = call.receive_large(prefix).await?;
-            let examined = call.examine(message, |message, pace| {
-                let (bytes, mut lease) = unpack(message, pace)?;
-                let (request, copied) = BatchRequest::parse(&bytes, pace)?;
-                lease.shrink_to(bytes.len() + copied);
-                Ok((request, lease))
-            });
-            let (request, lease) = examined.await?;
-            call.holds_message = true;
-            (request, Some(lease))
-        }
-        _ => (BatchRequest::parse(&Bytes::from(small), &mut Pace::unchecked())?.0, None),
+async fn receive(
+    requests: &mut Requests<'_>,
+) -> Result<(BatchRequest, Option<Arc<Lease>>), Status> {
+    let parse = |message: Bytes, pace: &mut Pace| {
+        let (request, copied) = BatchRequest::parse(&message, pace)?;
+        Ok((request, message.len() + copied))
     };
-    // Clients end the request along with its message, so a second one would have arrived too.
-    if call.until(|call, _| Poll::Ready(call.inbox.unused().is_empty())).await? {
-        Ok(received)
-    } else {
-        Err(Status::internal("SolveBatch takes one request, and got more"))
+    match requests.only().await? {
+        Message::Small(message) => {
+            Ok((parse(Bytes::copy_from_slice(message), &mut Pace::unchecked())?.0, None))
+        }
+        Message::Large(prefix) => {
+            let (request, lease) = requests.receive_large(prefix, parse).await?;
+            Ok((request, Some(lease)))
+        }
     }
 }
 
@@ -80,10 +73,12 @@ struct Rows {
     refusal: Option<Error>,
 }
 
+/// Cuts a batch's rows into jobs.
 struct Cutter {
     variant: Variant,
     parameter: usize,
     lengths: Packed<Bytes>,
+    /// Lengths that are decoded, of which the first `used` have a job.
     ahead: Vec<u32>,
     used: usize,
 }
@@ -136,7 +131,7 @@ struct Part {
     rows: Rows,
     values: BatchValues,
     /// Covers the request, which `values` keeps alive.
-    _lease: Arc<Option<Lease>>,
+    _lease: Option<Arc<Lease>>,
 }
 
 impl Part {

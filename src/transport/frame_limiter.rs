@@ -1,4 +1,4 @@
-//! Keeps h2 from reading more than a few hundred frames before the calls get to take them.
+//! Keeps h2 from reading more than a few hundred frames before their streams get to take them.
 //!
 //! h2 spends some 250 bytes on each frame that it holds, however small. Its own guard against that
 //! ends the connection, which a well-behaved client of tiny messages can trip.
@@ -16,7 +16,7 @@ const HEADER_BYTES: usize = 9;
 const LOOKAHEAD: usize = 2048;
 const FRAMES_PER_TURN: usize = 64;
 
-pub(super) struct Pacer<'a, T> {
+pub(super) struct FrameLimiter<'a, T> {
     io: T,
     /// Counts the bytes that go the other way.
     written: &'a AtomicU64,
@@ -27,7 +27,7 @@ pub(super) struct Pacer<'a, T> {
     frames: usize,
 }
 
-impl<'a, T> Pacer<'a, T> {
+impl<'a, T> FrameLimiter<'a, T> {
     pub(super) fn new(io: T, written: &'a AtomicU64) -> Self {
         Self {
             io,
@@ -63,7 +63,7 @@ impl<'a, T> Pacer<'a, T> {
     }
 }
 
-impl<T: AsyncRead + Unpin> AsyncRead for Pacer<'_, T> {
+impl<T: AsyncRead + Unpin> AsyncRead for FrameLimiter<'_, T> {
     fn poll_read(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
@@ -93,7 +93,7 @@ impl<T: AsyncRead + Unpin> AsyncRead for Pacer<'_, T> {
     }
 }
 
-impl<T: AsyncWrite + Unpin> AsyncWrite for Pacer<'_, T> {
+impl<T: AsyncWrite + Unpin> AsyncWrite for FrameLimiter<'_, T> {
     fn poll_write(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,

@@ -3,14 +3,15 @@
 use std::mem::{replace, take};
 
 use prost::Message;
+use tonic::Status;
 
-use super::Shared;
-use super::framing::Gzip;
-use super::limits::MAX_ID_BYTES;
 use crate::batch::{Estimate, GameLimit, Mixed, Outcome, Shape};
 use crate::error::{Error, ErrorKind};
 use crate::games::{Answer, Cost, DEFAULT_PLAYERS, Variant};
 use crate::pace::Pace;
+use crate::server::framing::Gzip;
+use crate::server::limits::MAX_ID_BYTES;
+use crate::server::shared::Shared;
 use crate::wire::{GameRequest, Packed, pb};
 
 /// Keeping a game's entry and encoding its reply.
@@ -92,6 +93,16 @@ struct Label {
 }
 
 impl Games {
+    pub(super) fn of_one(
+        message: &[u8],
+        limit: &GameLimit,
+        pace: &mut Pace,
+    ) -> Result<Self, Status> {
+        let mut games = Self::default();
+        games.push(Admitter::new(limit).admit(GameRequest::parse(message, String::new(), pace)?));
+        Ok(games)
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.labels.is_empty()
     }

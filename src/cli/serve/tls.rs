@@ -1,35 +1,16 @@
-//! Who may call: TLS and the bearer token.
+//! The server's TLS settings, from its PEM files.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use http::HeaderMap;
-use subtle::ConstantTimeEq;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::rustls::server::WebPkiClientVerifier;
 use tokio_rustls::rustls::{RootCertStore, ServerConfig, crypto};
 
-/// Has no `Debug`, so that the token cannot reach a log.
-#[derive(Default)]
-pub(crate) struct Access {
-    pub(crate) tls: Option<TlsAcceptor>,
-    pub(crate) token: Option<String>,
-}
-
-impl Access {
-    pub(super) fn allows(&self, headers: &HeaderMap) -> bool {
-        let Some(token) = &self.token else { return true };
-        let header = headers.get(http::header::AUTHORIZATION).and_then(|value| value.to_str().ok());
-        header.and_then(|value| value.split_once(' ')).is_some_and(|(scheme, given)| {
-            scheme.eq_ignore_ascii_case("bearer") && given.as_bytes().ct_eq(token.as_bytes()).into()
-        })
-    }
-}
-
 /// With `client_ca`, clients must show a certificate that it signed.
-pub(crate) fn tls_acceptor(
+pub(super) fn acceptor(
     cert: &Path,
     key: &Path,
     client_ca: Option<&Path>,

@@ -10,15 +10,8 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio_util::task::TaskTracker;
 
-use super::Shared;
-use super::metrics::Refusal;
-
-const DEFAULT_PORT: u16 = 50051;
-const BACKOFF: [Duration; 2] = [Duration::from_millis(10), Duration::from_secs(1)];
-
-pub(crate) fn bind_default() -> Result<Vec<TcpListener>, String> {
-    bind(&[format!("localhost:{DEFAULT_PORT}")])
-}
+const SHORTEST_BACKOFF: Duration = Duration::from_millis(10);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(1);
 
 /// Binds every address that each `HOST:PORT` stands for. An empty host means `localhost`.
 pub(crate) fn bind(names: &[String]) -> Result<Vec<TcpListener>, String> {
@@ -79,40 +72,46 @@ fn bind_one(address: SocketAddr, only_v6: bool) -> io::Result<TcpListener> {
     TcpListener::from_std(socket.into())
 }
 
-/// Serves each connection that finds a free slot, until the server closes.
-pub(super) async fn accept<F: Future<Output = ()> + Send + 'static>(
-    shared: Arc<Shared>,
+/// Why a connection was not served.
+pub(crate) enum AcceptProblem {
+    Failed,
+    NoFreeSlot,
+}
+
+/// Spawns `serve` for each connection that finds a free slot. It runs until it is dropped.
+pub(crate) async fn accept<F: Future<Output = ()> + Send + 'static>(
     listener: TcpListener,
     slots: Arc<Semaphore>,
     tasks: TaskTracker,
-    serve: fn(Arc<Shared>, TcpStream, SocketAddr) -> F,
+    count: impl Fn(AcceptProblem),
+    serve: impl Fn(TcpStream, SocketAddr) -> F,
 ) {
-    let [shortest, longest] = BACKOFF;
-    let (mut backoff, mut was_full) = (shortest, false);
-    while let Some(accepted) = shared.shutdown.closing.run_until_cancelled(listener.accept()).await
-    {
-        let (socket, peer) = match accepted {
+    let (mut backoff, mut was_full) = (SHORTEST_BACKOFF, false);
+    loop {
+        let (socket, peer) = match listener.accept().await {
             Ok(accepted) => accepted,
             Err(error) if error.kind() == ErrorKind::ConnectionAborted => continue,
             // Out of file descriptors, most likely. Trying again at once would spin.
             Err(error) => {
                 tracing::warn!(%error, ?backoff, "cannot accept a connection");
-                shared.metrics.refused(Refusal::AcceptFailed);
-                shared.shutdown.closing.run_until_cancelled(tokio::time::sleep(backoff)).await;
-                backoff = (2 * backoff).min(longest);
+                count(AcceptProblem::Failed);
+                tokio::time::sleep(backoff).await;
+                backoff = (2 * backoff).min(LONGEST_BACKOFF);
                 continue;
             }
         };
-        backoff = shortest;
+        backoff = SHORTEST_BACKOFF;
         let Ok(slot) = slots.clone().try_acquire_owned() else {
             if !std::mem::replace(&mut was_full, true) {
                 tracing::warn!(%peer, "at the limit of connections; closing new ones");
             }
-            shared.metrics.refused(Refusal::TooManyConnections);
+            count(AcceptProblem::NoFreeSlot);
             continue;
         };
         was_full = false;
-        let serving = serve(shared.clone(), socket, peer);
+        // This fails only on a socket that is already broken, which its first read reports.
+        let _ = socket.set_nodelay(true);
+        let serving = serve(socket, peer);
         tasks.spawn(async move {
             serving.await;
             drop(slot);

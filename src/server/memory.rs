@@ -1,8 +1,8 @@
-//! Decides whether a game can ever fit in memory, and when its job may have that memory.
+//! The shares of the memory limit that are lent to messages and jobs.
 
 use bytesize::ByteSize;
 
-use super::limits::{Limits, MAX_ID_BYTES};
+use super::limits::{Limits, MAX_ID_BYTES, ShareBytes};
 use crate::batch::GameLimit;
 use crate::engine::{Budget, Lease};
 
@@ -11,30 +11,31 @@ const SMALL_MESSAGE_LEASE: u64 = 4 << 20;
 const SMALL_JOB_LEASE: u64 = 8 << 20;
 
 /// Unsent replies below this size are kept out of the way of large jobs.
-pub(super) const LARGE_REPLY: usize = 1 << 20;
+const LARGE_REPLY: usize = 1 << 20;
 
 /// Kept out of a game's own share for its id and the framing of its reply.
 const ENVELOPE: u64 = 8 * MAX_ID_BYTES as u64;
 
 /// A share of memory with a part that only small leases may use.
 pub(super) struct Share {
-    small: Budget,
-    any: Budget,
+    reserved: Budget,
+    general: Budget,
+    /// The largest lease that may use the reserved part.
     small_lease: u64,
 }
 
 impl Share {
-    fn new([small, any]: [u64; 2], small_lease: u64) -> Self {
-        let (small, any) = (Budget::new(small), Budget::new(any));
-        Self { small_lease: small_lease.min(small.capacity()), small, any }
+    fn new(bytes: ShareBytes, small_lease: u64) -> Self {
+        let (reserved, general) = (Budget::new(bytes.reserved), Budget::new(bytes.general));
+        Self { small_lease: small_lease.min(reserved.capacity()), reserved, general }
     }
 
     fn queue_for(&self, bytes: u64) -> &Budget {
-        if bytes <= self.small_lease { &self.small } else { &self.any }
+        if bytes <= self.small_lease { &self.reserved } else { &self.general }
     }
 
-    pub(super) fn try_lease(&self, bytes: u64) -> Option<Lease> {
-        self.queue_for(bytes).try_lease(bytes).or_else(|| self.any.try_lease(bytes))
+    fn try_lease(&self, bytes: u64) -> Option<Lease> {
+        self.queue_for(bytes).try_lease(bytes).or_else(|| self.general.try_lease(bytes))
     }
 
     pub(super) async fn lease(&self, bytes: u64) -> Lease {
@@ -45,11 +46,10 @@ impl Share {
     }
 
     pub(super) fn has_waiters(&self) -> bool {
-        self.small.has_waiters() || self.any.has_waiters()
+        self.reserved.has_waiters() || self.general.has_waiters()
     }
 }
 
-/// The shares of the memory limit that are lent out.
 pub(super) struct Memory {
     pub(super) messages: Share,
     pub(super) jobs: Share,
@@ -58,11 +58,11 @@ pub(super) struct Memory {
 
 impl Memory {
     pub(super) fn new(limits: &Limits) -> Self {
-        let jobs = Share::new(limits.job_share, SMALL_JOB_LEASE);
-        let (limit, largest) = (ByteSize(limits.memory_bytes), ByteSize(jobs.any.capacity()));
-        let origin = format!("--memory-limit {limit} allows a game {largest}");
+        let jobs = Share::new(limits.jobs, SMALL_JOB_LEASE);
+        let (limit, largest) = (ByteSize(limits.memory_bytes), ByteSize(jobs.general.capacity()));
+        let origin = format!("{} {limit} allows a game {largest}", limits.names.memory_limit);
         Self {
-            messages: Share::new(limits.message_share, SMALL_MESSAGE_LEASE),
+            messages: Share::new(limits.messages, SMALL_MESSAGE_LEASE),
             jobs,
             game_limit: GameLimit::new(largest.0 - ENVELOPE, origin),
         }
@@ -71,12 +71,12 @@ impl Memory {
     pub(super) fn in_use(&self) -> u64 {
         [&self.messages, &self.jobs]
             .iter()
-            .map(|share| share.small.in_use() + share.any.in_use())
+            .map(|share| share.reserved.in_use() + share.general.in_use())
             .sum()
     }
 
     pub(super) fn largest_job(&self) -> u64 {
-        self.jobs.any.capacity()
+        self.jobs.general.capacity()
     }
 
     /// Cuts a finished job's lease down to its reply. Left in the large jobs' part, even a tiny
@@ -84,7 +84,7 @@ impl Memory {
     pub(super) fn keep_for_reply(&self, lease: &mut Lease, bytes: usize) {
         lease.shrink_to(bytes);
         if bytes < LARGE_REPLY
-            && let Some(small) = self.jobs.small.try_lease(bytes as u64)
+            && let Some(small) = self.jobs.reserved.try_lease(bytes as u64)
         {
             *lease = small;
         }
@@ -92,8 +92,8 @@ impl Memory {
 
     /// Whether anyone waits for what a call with this much unsent holds.
     pub(super) fn is_held_up_by(&self, unsent: usize, holds_message: bool) -> bool {
-        self.jobs.small.has_waiters()
-            || unsent >= LARGE_REPLY && self.jobs.any.has_waiters()
+        self.jobs.reserved.has_waiters()
+            || unsent >= LARGE_REPLY && self.jobs.general.has_waiters()
             || holds_message && self.messages.has_waiters()
     }
 }

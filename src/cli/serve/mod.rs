@@ -1,4 +1,10 @@
-//! `stonegame serve`.
+//! `stonegame serve`: its flags, and the process around the server.
+
+mod layers;
+mod monitor;
+mod routes;
+mod server;
+mod tls;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
@@ -13,8 +19,19 @@ use tracing_subscriber::filter::LevelFilter;
 
 use super::signals::Signals;
 use super::{allocator, threads_or_cores, token};
-use crate::server::{Access, Limits, Server, Settings, bind, bind_default, tls_acceptor};
+use crate::server::{SettingNames, SolverService};
+use crate::transport::bind;
+use server::{Options, Server};
 
+const DEFAULT_ADDRESS: &str = "localhost:50051";
+
+const FLAGS: SettingNames = SettingNames {
+    memory_limit: "--memory-limit",
+    max_message_size: "--max-message-size",
+    stall_timeout: "--stall-timeout",
+};
+
+/// How often freed memory is given back to the system.
 const TRIM_INTERVAL: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
@@ -64,45 +81,41 @@ enum LogFormat {
 }
 
 pub(super) fn run(args: Args) -> Result<ExitCode, String> {
-    let (limits, access) = configure(&args)?;
+    let threads = threads_or_cores(args.threads).get();
+    let (solver, options) = configure(&args, threads)?;
     start_log(args.log_format);
     // These threads only move bytes, and each spare one costs wake-ups.
     let runtime = tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(limits.threads.get().div_ceil(2))
+        .worker_threads(threads.div_ceil(2))
         .enable_all()
         .build()
         .map_err(|error| format!("cannot start threads: {error}"))?;
-    let served = runtime.block_on(serve(args, limits, access));
+    let served = runtime.block_on(serve(args, solver, options));
     runtime.shutdown_background();
     served.map(|()| ExitCode::SUCCESS)
 }
 
 /// Reports every bad setting, one a line.
-fn configure(args: &Args) -> Result<(Limits, Access), String> {
+fn configure(args: &Args, threads: usize) -> Result<(SolverService, Options), String> {
+    let solver = SolverService::builder()
+        .threads(threads)
+        .memory_limit(args.memory_limit.0)
+        .max_message_size(args.max_message_size.0)
+        .stall_timeout(args.stall_timeout)
+        .setting_names(FLAGS)
+        .build()
+        .map_err(|error| error.to_string());
     let tls = args.tls_cert.as_ref().zip(args.tls_key.as_ref());
-    let tls =
-        tls.map(|(cert, key)| tls_acceptor(cert, key, args.tls_client_ca.as_deref())).transpose();
-    let token = args.token_file.as_deref().map(token::read).transpose();
-    let least = ByteSize(Limits::LEAST_MEMORY);
-    let problems = [
-        (args.memory_limit < least).then(|| format!("--memory-limit must be at least {least}")),
-        (args.max_message_size.0 == 0).then(|| "--max-message-size must be more than zero".into()),
-        args.stall_timeout.is_zero().then(|| "--stall-timeout must be more than zero".into()),
-        tls.as_ref().err().cloned(),
-        token.as_ref().err().cloned(),
-    ];
-    let problems: Vec<String> = problems.into_iter().flatten().collect();
-    if !problems.is_empty() {
-        return Err(problems.join("\n"));
+    let tls = tls.map(|(cert, key)| tls::acceptor(cert, key, args.tls_client_ca.as_deref()));
+    match (solver, tls.transpose(), args.token_file.as_deref().map(token::read).transpose()) {
+        (Ok(solver), Ok(tls), Ok(token)) => {
+            Ok((solver, Options { tls, token, drain_timeout: args.drain_timeout }))
+        }
+        (solver, tls, token) => {
+            let problems = [solver.err(), tls.err(), token.err()];
+            Err(problems.into_iter().flatten().collect::<Vec<_>>().join("\n"))
+        }
     }
-    let limits = Limits::new(Settings {
-        threads: threads_or_cores(args.threads),
-        max_message_bytes: args.max_message_size.0,
-        memory_bytes: args.memory_limit.0,
-        stall_timeout: args.stall_timeout,
-        drain_timeout: args.drain_timeout,
-    });
-    Ok((limits, Access { tls: tls?, token: token? }))
 }
 
 fn start_log(format: LogFormat) {
@@ -121,17 +134,18 @@ fn start_log(format: LogFormat) {
     }));
 }
 
-async fn serve(args: Args, limits: Limits, access: Access) -> Result<(), String> {
-    let listeners = if args.listen.is_empty() { bind_default() } else { bind(&args.listen) }?;
-    let monitors = bind(args.metrics_listen.as_slice())?;
+async fn serve(mut args: Args, solver: SolverService, options: Options) -> Result<(), String> {
+    if args.listen.is_empty() {
+        args.listen.push(DEFAULT_ADDRESS.into());
+    }
+    let (listeners, monitors) = (bind(&args.listen)?, bind(args.metrics_listen.as_slice())?);
     let mut signals = Signals::new().map_err(|error| format!("cannot handle signals: {error}"))?;
-    let is_open = access.tls.is_none() && access.token.is_none();
-    let server =
-        Server::new(limits, access).await.map_err(|error| format!("cannot start: {error}"))?;
+    let is_open = options.tls.is_none() && options.token.is_none();
+    let largest_message = ByteSize(solver.max_message_bytes() as u64);
+    let server = Server::new(solver, options).await?;
 
-    if (limits.max_message_bytes as u64) < args.max_message_size.0 {
-        let size = ByteSize(limits.max_message_bytes as u64);
-        tracing::warn!("--memory-limit lowers the largest message to {size}");
+    if largest_message < args.max_message_size {
+        tracing::warn!("--memory-limit lowers the largest message to {largest_message}");
     }
     let addresses = |listeners: &[TcpListener]| {
         listeners.iter().flat_map(TcpListener::local_addr).collect::<Vec<_>>()
@@ -146,20 +160,21 @@ async fn serve(args: Args, limits: Limits, access: Access) -> Result<(), String>
         let _ = writeln!(io::stdout(), "metrics on {address}");
     }
 
-    let stop = async {
-        signals.next().await;
-        tokio::spawn(async move {
-            let number = signals.next().await;
-            tracing::warn!("a second signal; exiting at once");
-            std::process::exit(128 + number);
-        });
-    };
+    server.listen(listeners);
+    server.listen_for_monitoring(monitors);
     tokio::spawn(async {
         loop {
             tokio::time::sleep(TRIM_INTERVAL).await;
             let _ = tokio::task::spawn_blocking(allocator::trim).await;
         }
     });
-    server.run(listeners, monitors, stop).await;
-    Ok(())
+
+    signals.next().await;
+    tokio::select! {
+        () = server.drain() => Ok(()),
+        number = signals.next() => {
+            tracing::warn!("a second signal; exiting at once");
+            std::process::exit(128 + number)
+        }
+    }
 }

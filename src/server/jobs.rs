@@ -1,0 +1,80 @@
+//! Starts a call's jobs, each when the call and the memory have room for it.
+
+use std::sync::Arc;
+
+use tokio::task::coop::consume_budget;
+use tokio::time::Instant;
+
+use super::framing::Gzip;
+use super::metrics::Counted;
+use super::outbox::{Entry, Outbox, Reply};
+use super::report::Report;
+use super::shared::Shared;
+use crate::batch::Estimate;
+use crate::pace::Pace;
+
+/// Work up to this size is cheaper to do in place than to hand to another thread.
+const INLINE_NANOS: u64 = 25_000;
+const INLINE_BYTES: u64 = 160 << 10;
+
+#[derive(Clone, Copy)]
+pub(super) struct Jobs<'a> {
+    pub(super) shared: &'a Arc<Shared>,
+    outbox: &'a Outbox,
+    gzip: Gzip,
+    report: Option<&'a Report>,
+}
+
+impl<'a> Jobs<'a> {
+    pub(super) fn new(
+        shared: &'a Arc<Shared>,
+        outbox: &'a Outbox,
+        gzip: Gzip,
+        report: Option<&'a Report>,
+    ) -> Self {
+        Self { shared, outbox, gzip, report }
+    }
+
+    /// Queues a small reply that needs no solving.
+    pub(super) fn reply(&self, message: &impl prost::Message) {
+        let mut framed = Vec::new();
+        self.gzip.write(|to| message.encode_raw(to), &mut framed, &mut Pace::unchecked());
+        self.outbox.push(Entry::Ready(Reply { bytes: framed.into(), lease: None }));
+    }
+
+    /// Has `job` turn some games into framed replies. Returns once it is queued.
+    pub(super) async fn submit(
+        &self,
+        estimate: Estimate,
+        job: impl FnOnce(&Shared, Gzip, &mut Pace) -> Vec<u8> + Send + 'static,
+    ) {
+        let (Self { shared, outbox, gzip, report }, cost) = (*self, estimate.cost());
+        let inline = cost.nanos <= INLINE_NANOS && cost.bytes <= INLINE_BYTES;
+        // The call's own allowance covers one small reply, so a small game never waits for memory.
+        let (mut lease, mut queued) = (None, Instant::now());
+        if !(inline && outbox.is_empty()) {
+            outbox.fewer_than(shared.limits.jobs_per_call).await;
+            queued = Instant::now();
+            lease = Some(shared.memory.jobs.lease(cost.bytes).await);
+        }
+        report.inspect(|report| report.add_games(estimate.games()));
+        let counted = Counted::new(&shared.metrics.jobs);
+        let run = move |shared: &Shared, pace: &mut Pace| {
+            let (started, _counted) = (Instant::now(), counted);
+            let bytes = job(shared, gzip, pace).into_boxed_slice();
+            shared.metrics.job_done(estimate.games(), started - queued, started.elapsed());
+            if let Some(lease) = &mut lease {
+                shared.memory.keep_for_reply(lease, bytes.len());
+            }
+            Reply { bytes, lease }
+        };
+        outbox.push(if inline {
+            Entry::Ready(run(shared, &mut Pace::unchecked()))
+        } else {
+            let owned = shared.clone();
+            Entry::Solving(shared.pool.spawn(cost.nanos, move |pace| run(&owned, pace)))
+        });
+        // A fast client could otherwise keep this task from ever yielding its thread.
+        consume_budget().await;
+    }
+}

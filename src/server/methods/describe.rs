@@ -1,0 +1,39 @@
+//! `Describe`.
+
+use prost::Message as _;
+use tonic::Status;
+
+use crate::games::Variant;
+use crate::server::jobs::Jobs;
+use crate::server::limits::SMALL_MESSAGE;
+use crate::server::requests::{Message, Requests};
+use crate::server::shared::Shared;
+use crate::simd::Isa;
+use crate::wire::{malformed, pb};
+
+pub(super) async fn describe(requests: &mut Requests<'_>, jobs: &Jobs<'_>) -> Result<(), Status> {
+    requests.ignore_drain();
+    let Message::Small(message) = requests.only().await? else {
+        return Err(Status::out_of_range(format!("Describe takes at most {SMALL_MESSAGE} bytes")));
+    };
+    pb::DescribeRequest::decode(message).map_err(malformed)?;
+    requests.expect_no_more_yet()?;
+    jobs.reply(&description(jobs.shared));
+    Ok(())
+}
+
+fn description(Shared { limits, memory, .. }: &Shared) -> pb::DescribeResponse {
+    let describe = |&variant: &Variant| pb::VariantInfo {
+        variant: variant as i32,
+        name: variant.name().into(),
+        summary: variant.summary().into(),
+        max_length: memory.game_limit.max_length(variant),
+    };
+    pb::DescribeResponse {
+        version: env!("CARGO_PKG_VERSION").into(),
+        variants: Variant::ALL.iter().map(describe).collect(),
+        max_message_bytes: limits.max_message_bytes as u64,
+        threads: limits.threads.get() as u32,
+        simd: Isa::best().name().into(),
+    }
+}

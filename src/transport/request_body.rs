@@ -1,0 +1,138 @@
+//! A request's body, which joins the frames that wait to be read.
+//!
+//! hyper returns a frame's window when it is taken from h2, so a slow service must leave frames
+//! there, at some 250 bytes each however small. Here the connection takes every frame at once, and
+//! the window is returned only when the service reads. A waiting stream holds one window of plain
+//! bytes and no more.
+
+use std::collections::VecDeque;
+use std::future::poll_fn;
+use std::pin::Pin;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::{Context, Poll, Waker};
+
+use bytes::Bytes;
+use h2::RecvStream;
+use http_body::Frame;
+
+/// The most that the service gets in one read.
+const BLOCK_BYTES: usize = 32 << 10;
+
+pub(crate) struct RequestBody(Arc<Mutex<State>>);
+
+struct State {
+    /// `None` once the service has dropped the body.
+    stream: Option<RecvStream>,
+    blocks: VecDeque<Vec<u8>>,
+    /// Set when the last frame has arrived or the stream has failed.
+    end: Option<Result<(), h2::Error>>,
+    reader: Option<Waker>,
+    collector: Option<Waker>,
+}
+
+fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
+    state.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl RequestBody {
+    /// The body, and the future that collects its frames. The connection's task must poll that,
+    /// so that it runs whenever h2 has read some.
+    pub(super) fn new(stream: RecvStream) -> (Self, impl Future<Output = ()>) {
+        let state = Arc::new(Mutex::new(State {
+            end: stream.is_end_stream().then_some(Ok(())),
+            stream: Some(stream),
+            blocks: VecDeque::new(),
+            reader: None,
+            collector: None,
+        }));
+        let collector = Collector(state.clone());
+        (Self(state), poll_fn(move |cx| collector.poll(cx)))
+    }
+}
+
+struct Collector(Arc<Mutex<State>>);
+
+impl Collector {
+    fn poll(&self, cx: &mut Context) -> Poll<()> {
+        let state = &mut *lock(&self.0);
+        let Some(stream) = &mut state.stream else { return Poll::Ready(()) };
+        while state.end.is_none()
+            && let Poll::Ready(frame) = stream.poll_data(cx)
+        {
+            match frame {
+                Some(Ok(bytes)) => append(&mut state.blocks, &bytes),
+                Some(Err(error)) => state.end = Some(Err(error)),
+                None => state.end = Some(Ok(())),
+            }
+        }
+        if (state.end.is_some() || !state.blocks.is_empty())
+            && let Some(reader) = state.reader.take()
+        {
+            reader.wake();
+        }
+        if state.end.is_some() {
+            return Poll::Ready(());
+        }
+        state.collector = Some(cx.waker().clone());
+        Poll::Pending
+    }
+}
+
+impl Drop for Collector {
+    /// If the connection ends first, the reader must not wait for ever.
+    fn drop(&mut self) {
+        let mut state = lock(&self.0);
+        state.end.get_or_insert_with(|| Err(h2::Reason::CANCEL.into()));
+        if let Some(reader) = state.reader.take() {
+            reader.wake();
+        }
+    }
+}
+
+fn append(blocks: &mut VecDeque<Vec<u8>>, mut bytes: &[u8]) {
+    if let Some(last) = blocks.back_mut() {
+        let (fitting, rest) = bytes.split_at(bytes.len().min(BLOCK_BYTES - last.len()));
+        if last.capacity() - last.len() < fitting.len() {
+            last.reserve_exact(BLOCK_BYTES - last.len());
+        }
+        last.extend_from_slice(fitting);
+        bytes = rest;
+    }
+    blocks.extend(bytes.chunks(BLOCK_BYTES).map(Vec::from));
+}
+
+impl http_body::Body for RequestBody {
+    type Data = Bytes;
+    type Error = h2::Error;
+
+    fn poll_frame(
+        self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, h2::Error>>> {
+        let state = &mut *lock(&self.0);
+        if let Some(block) = state.blocks.pop_front() {
+            if let Some(stream) = &mut state.stream {
+                // This fails only on a stream that is gone, which `end` reports.
+                let _ = stream.flow_control().release_capacity(block.len());
+            }
+            return Poll::Ready(Some(Ok(Frame::data(block.into()))));
+        }
+        match &mut state.end {
+            Some(end) => Poll::Ready(std::mem::replace(end, Ok(())).err().map(Err)),
+            None => {
+                state.reader = Some(cx.waker().clone());
+                Poll::Pending
+            }
+        }
+    }
+}
+
+impl Drop for RequestBody {
+    fn drop(&mut self) {
+        let mut state = lock(&self.0);
+        state.stream = None;
+        if let Some(collector) = state.collector.take().filter(|_| state.end.is_none()) {
+            collector.wake();
+        }
+    }
+}

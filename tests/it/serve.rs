@@ -1,0 +1,124 @@
+//! What `serve` adds to the service: reflection, the log, and the care of connections.
+
+use prost::Message;
+use tonic::Code;
+
+use crate::support::*;
+
+#[tokio::test]
+async fn both_reflection_versions_serve_comments() {
+    let server = Server::start("");
+    macro_rules! file_of {
+        ($version:ident, $symbol:literal) => {{
+            use tonic_reflection::pb::$version::{
+                server_reflection_client as client, server_reflection_request as request, *,
+            };
+            let message_request =
+                Some(request::MessageRequest::FileContainingSymbol($symbol.into()));
+            let requests = tokio_stream::iter([ServerReflectionRequest {
+                host: String::new(),
+                message_request,
+            }]);
+            let mut client = client::ServerReflectionClient::new(server.channel().await);
+            let responses =
+                collect(client.server_reflection_info(requests).await.unwrap().into_inner()).await;
+            String::from_utf8_lossy(&responses.unwrap()[0].encode_to_vec()).into_owned()
+        }};
+    }
+    assert_mentions(&file_of!(v1, "stonegame.v1.SolverService"), &["Answers each request"]);
+    assert_mentions(&file_of!(v1alpha, "stonegame.v1.SolverService"), &["Answers each request"]);
+    assert_mentions(&file_of!(v1, "grpc.health.v1.Health"), &["HealthCheckRequest"]);
+}
+
+#[tokio::test]
+async fn settings_come_from_the_environment_and_logs_can_be_json() {
+    let mut serve = command("serve");
+    serve.envs(
+        [("LISTEN", ":0"), ("METRICS_LISTEN", ":0"), ("LOG_FORMAT", "json")]
+            .map(|(name, value)| (format!("STONEGAME_{name}"), value)),
+    );
+    let server = Server::spawn(serve);
+    if std::net::TcpListener::bind("[::1]:0").is_ok() {
+        std::net::TcpStream::connect(server.address.replace("127.0.0.1", "[::1]")).unwrap();
+    }
+    solve_all(&mut server.stub().await, vec![classic()]).await.unwrap();
+    server.until_logged("call").await;
+    let line: serde_json::Value = serde_json::from_str(&server.log()).unwrap();
+    assert_eq!((&line["status"], &line["games"]), (&"Ok".into(), &1.into()));
+
+    let clash = run(&format!("serve --listen {}", server.address), "");
+    assert_eq!((clash.code, clash.stderr.lines().count()), (2, 1));
+    assert_mentions(&clash.stderr, &[&server.address, "in use"]);
+}
+
+#[tokio::test]
+async fn running_out_of_file_descriptors_backs_off() {
+    let mut shell = std::process::Command::new("sh");
+    shell
+        .args(["-c", &format!("ulimit -n 32; exec \"$0\" {ANY_PORT}"), BINARY])
+        .env_remove("RUST_LOG");
+    let server = Server::spawn(shell);
+    let sockets: Vec<_> =
+        (0..40).map(|_| std::net::TcpStream::connect(&server.address).unwrap()).collect();
+    server.until_logged("backoff=160ms").await;
+    drop(sockets);
+    assert_eq!(
+        solve_all(&mut server.stub().await, vec![classic()]).await.unwrap()[0].scores(),
+        (6, 7)
+    );
+    assert!((5..100).contains(&server.refusals("accept_failed")));
+}
+
+/// Each paused game has a thread, and an allocator may keep what each thread has freed.
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn freed_scratch_does_not_pile_up_in_the_threads() {
+    let (server, mut calls) =
+        (Server::start("--memory-limit 128MiB --threads 16"), tokio::task::JoinSet::new());
+    for _ in 0..6 {
+        let (mut stub, games) = (server.stub().await, [10_500, 10_000, 9000, 9500].map(heavy));
+        calls.spawn(async move { solve_all(&mut stub, games.into()).await.unwrap() });
+    }
+    calls.join_all().await;
+    let peak = crate::memory::memory_mib(server.pid(), "VmHWM").unwrap();
+    assert!(peak < 128.0, "{peak} MiB");
+}
+
+#[tokio::test]
+async fn connections_past_their_limit_are_closed() {
+    let server = Server::start("--memory-limit 16MiB");
+    let mut held = Vec::new();
+    for _ in 0..129 {
+        held.push(tokio::net::TcpStream::connect(&server.address).await.unwrap());
+    }
+    eventually("one is refused", || server.refusals("too_many_connections") == 1).await;
+    drop(held);
+    eventually("they are closed", || server.metric("open_connections") == 0).await;
+    assert_eq!(
+        server.stub().await.solve_one(classic()).await.unwrap().into_inner().scores(),
+        (6, 7)
+    );
+}
+
+#[tokio::test]
+async fn a_client_that_never_reads_is_reset_and_the_log_says_why() {
+    let server = Server::start("--stall-timeout 500ms");
+    let mut deaf = RawConnection::new(&server).await.call("Solve").await;
+    deaf.send(framed(&classic()).repeat(200_000).into());
+    assert_eq!(deaf.reset_reason().await.unwrap(), h2::Reason::ENHANCE_YOUR_CALM);
+    server.until_logged("status=ResourceExhausted").await;
+    assert_mentions(&server.log(), &["--stall-timeout"]);
+}
+
+#[tokio::test]
+async fn health_keeps_deadlines_too() {
+    let server = Server::start("");
+    for timeout in ["0n", "50m"] {
+        let connection = RawConnection::new(&server).await;
+        let mut watch =
+            connection.call_with("grpc.health.v1.Health/Watch", &[("grpc-timeout", timeout)]).await;
+        watch.send(framed(&()));
+        watch.end();
+        assert_eq!(watch.read::<()>().await.1.code(), Code::DeadlineExceeded);
+    }
+}
