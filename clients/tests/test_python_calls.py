@@ -86,3 +86,23 @@ def test_tls_checks_the_servers_certificate(tmp_path):
 def test_bad_settings_are_named(setting):
     with pytest.raises((TypeError, ValueError), match=f"{next(iter(setting))} must be"):
         Client("127.0.0.1:0", **setting)
+
+
+def test_one_game_reaches_a_server_that_lacks_solve_one(server):
+    asked = []
+
+    class Older(grpc.GenericRpcHandler):
+        def service(self, details):
+            asked.append(details.method.rsplit("/", 1)[1])
+            if asked[-1] == "SolveOne":
+                return None
+            forward = backend.stream_stream(details.method)
+            return grpc.stream_stream_rpc_method_handler(lambda requests, _: forward(requests))
+
+    older = grpc.server(ThreadPoolExecutor(), [Older()])
+    address = f"127.0.0.1:{older.add_insecure_port('127.0.0.1:0')}"
+    older.start()
+    with grpc.insecure_channel(server.address) as backend, Client(address) as client:
+        assert [client.solve(III, [n]).first_score for n in (3, 4)] == [3, 4]
+    older.stop(None)
+    assert asked == ["Describe", "SolveOne", "Solve", "Solve"]

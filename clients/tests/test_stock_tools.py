@@ -3,7 +3,9 @@
 import json
 import os
 import shlex
+import signal
 import subprocess
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -34,6 +36,53 @@ def test_the_readme_example():
         command = shlex.split(example.replace("localhost:50051", server.address))
         [solution] = solutions(subprocess.check_output(command, text=True))
     assert [solution[key] for key in ("answer", "firstScore", "secondScore")] == ["Bimal", "6", "7"]
+
+
+def test_the_embed_example():
+    binary = os.environ.get("EMBED_BIN", REPOSITORY / "target/debug/examples/embed")
+    with running(
+        [binary, "127.0.0.1:0"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as example:
+        address = example.stdout.readline().removeprefix("listening on ").strip()
+
+        def call(method, request):
+            command = ["grpcurl", "-plaintext", "-d", json.dumps(request), address, method]
+            return json.loads(subprocess.check_output(command))
+
+        game = {"variant": "VARIANT_STONE_GAME_III", "values": [1, 2, 3, 7]}
+        assert call(f"{SOLVE}One", game)["solution"]["answer"] == "Bimal"
+        assert call("grpc.health.v1.Health/Check", {}) == {"status": "SERVING"}
+        assert "call from" in example.stderr.readline()
+        example.send_signal(signal.SIGINT)
+        assert example.wait(60) == 0
+
+
+def test_a_stock_retry_policy_repeats_a_batch_whose_server_died(server):
+    policy = {
+        "maxAttempts": 5,
+        "initialBackoff": "1s",
+        "maxBackoff": "1s",
+        "backoffMultiplier": 1,
+        "retryableStatusCodes": ["UNAVAILABLE"],
+    }
+    config = json.dumps({"methodConfig": [{"name": [{}], "retryPolicy": policy}]})
+    release = threading.Event()
+
+    def held_back():
+        release.wait(120)
+        yield solver_pb2.SolveBatchRequest(variant=1, values=[3], lengths=[1]).SerializeToString()
+
+    with grpc.insecure_channel(server.address, [("grpc.service_config", config)]) as channel:
+        # As a stream, so that the call can be open on the server with no reply made yet.
+        call = channel.stream_stream(f"/{SOLVE}Batch")(
+            held_back(), wait_for_ready=True, timeout=120
+        )
+        wait_until(server.open_calls, "the call")
+        server.kill()
+        server.start()
+        release.set()
+        [part] = map(solver_pb2.SolveBatchResponse.FromString, call)
+    assert part.first_scores == [3]
 
 
 def test_published_cases():

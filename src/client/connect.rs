@@ -86,20 +86,20 @@ impl Builder {
         let stub =
             SolverServiceClient::with_interceptor(self.endpoint()?.connect_lazy(), self.bearer()?);
         // A line of a long row is larger than gRPC's default limit.
-        let mut stub = stub.max_decoding_message_size(usize::MAX);
-        let mut retry = Retry::new(self.retry_for.min(FIRST_CONTACT));
-        let description = loop {
+        let stub = stub.max_decoding_message_size(usize::MAX);
+        let describe = || async {
             let mut request = Request::new(DescribeRequest {});
             request.set_timeout(2 * FIRST_CONTACT);
-            match stub.describe(request).await {
-                Ok(description) => break description.into_inner(),
-                Err(status) => retry.after(status, false).await?,
-            }
+            stub.clone().describe(request).await
         };
+        let retry = Retry::new(self.retry_for.min(FIRST_CONTACT));
+        let description = retry.run(describe).await?.into_inner();
         Ok(Client {
             stub,
             max_message_bytes: description.max_message_bytes.try_into().unwrap_or(usize::MAX),
             retry_for: self.retry_for,
+            timeout: None,
+            lacks_solve_one: Arc::default(),
             calls: Arc::new(Semaphore::new(CALLS_IN_FLIGHT)),
         })
     }

@@ -2,10 +2,13 @@
 //!
 //! ```no_run
 //! use stonegame::client::Client;
-//! use stonegame::{Rules, Variant};
+//! use stonegame::{Query, Rules, Variant};
 //!
-//! # async fn example() -> Result<(), stonegame::client::ClientError> {
+//! # async fn example() -> Result<(), Box<dyn std::error::Error>> {
 //! let client = Client::builder("localhost:50051").connect().await?;
+//! let solution = client.solve(Query::new(Variant::StoneGameIii, &[1, 2, 3, 7])).await??;
+//! assert_eq!(solution.scores.margin(), -1);
+//!
 //! let values = [1, 2, 3, 7, -1, -2, -3];
 //! let batch = client.solve_batch(Variant::StoneGameIii, Rules::default(), &values, &[4, 3]).await?;
 //! assert_eq!(batch.len(), 2);
@@ -18,17 +21,18 @@ mod pieces;
 mod retry;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use prost::Message;
 use tokio::sync::Semaphore;
-use tonic::Status;
+use tonic::{Code, Status};
 
 pub use connect::Builder;
 pub use retry::ClientError;
 
-use crate::batch::{BatchScores, check_lengths};
+use crate::batch::{BatchScores, Outcome, check_lengths};
 use crate::error::{Error, ErrorKind};
 use crate::games::{Query, Rules, Scores, Solution, Variant};
 use crate::simd::Value;
@@ -45,7 +49,10 @@ pub struct Client {
     stub: connect::Stub,
     max_message_bytes: usize,
     retry_for: Duration,
+    timeout: Option<Duration>,
     calls: Arc<Semaphore>,
+    /// Set once the server has turned out to be older than `SolveOne`.
+    lacks_solve_one: Arc<AtomicBool>,
 }
 
 impl std::fmt::Debug for Client {
@@ -58,6 +65,60 @@ impl Client {
     /// Starts on a connection to `host:port`, or to an `http://` or `https://` URL.
     pub fn builder(address: impl Into<String>) -> Builder {
         Builder::new(address.into())
+    }
+
+    /// A clone whose methods each give up after `timeout`, retries included, with the code
+    /// DEADLINE_EXCEEDED. The server then stops the work. By default there is no limit.
+    #[must_use]
+    pub fn with_timeout(&self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self.clone() }
+    }
+
+    /// The server's variants and limits.
+    ///
+    /// # Errors
+    /// The call failed and could not be retried in time.
+    pub async fn describe(&self) -> Result<pb::DescribeResponse, ClientError> {
+        let call = || async { self.stub.clone().describe(pb::DescribeRequest {}).await };
+        Ok(self.in_time(Retry::new(self.retry_for).run(call)).await?.into_inner())
+    }
+
+    /// [`Query::solve`] on the server.
+    ///
+    /// # Errors
+    /// The outer error is the call's, which could not be retried in time. The inner is the game's.
+    pub async fn solve(&self, query: Query<'_>) -> Result<Result<Solution, Error>, ClientError> {
+        let request = pb::SolveRequest::from(query);
+        if let Err(error) = self.check_size(request.encoded_len()) {
+            return Ok(Err(error));
+        }
+        self.in_time(Retry::new(self.retry_for).run(|| self.solve_once(&request))).await
+    }
+
+    async fn solve_once(&self, request: &pb::SolveRequest) -> Result<Outcome, Status> {
+        if !self.lacks_solve_one.load(Relaxed) {
+            match self.stub.clone().solve_one(request.clone()).await {
+                Err(status) if status.code() == Code::Unimplemented => {
+                    self.lacks_solve_one.store(true, Relaxed);
+                }
+                response => return outcome_of(response?.into_inner()),
+            }
+        }
+        let mut outcomes = Vec::with_capacity(1);
+        self.stream(vec![request.clone()], &mut outcomes).await?;
+        Ok(outcomes.remove(0))
+    }
+
+    async fn in_time<T>(
+        &self,
+        work: impl Future<Output = Result<T, ClientError>>,
+    ) -> Result<T, ClientError> {
+        let Some(timeout) = self.timeout else { return work.await };
+        tokio::time::timeout(timeout, work).await.unwrap_or_else(|_| {
+            Err(ClientError::of(&Status::deadline_exceeded(format!(
+                "no answer within {timeout:?}"
+            ))))
+        })
     }
 
     /// [`solve_batch`](crate::solve_batch) on the server, for a batch of any size.
@@ -79,13 +140,18 @@ impl Client {
         let calls: Vec<_> =
             pieces.into_iter().map(|piece| self.solve_piece(variant, rules, piece)).collect();
         let mut parts = stream::iter(calls).buffered(CALLS_IN_FLIGHT);
-        let mut batch = BatchScores::default();
-        while let Some(part) = parts.try_next().await? {
-            let offset = batch.len();
-            batch.errors.extend(part.errors.into_iter().map(|(row, error)| (offset + row, error)));
-            batch.scores.extend(part.scores);
-        }
-        Ok(batch)
+        self.in_time(async {
+            let mut batch = BatchScores::default();
+            while let Some(part) = parts.try_next().await? {
+                let offset = batch.len();
+                batch
+                    .errors
+                    .extend(part.errors.into_iter().map(|(row, error)| (offset + row, error)));
+                batch.scores.extend(part.scores);
+            }
+            Ok(batch)
+        })
+        .await
     }
 
     /// [`Query::solve`] on the server for each query, in order.
@@ -104,6 +170,14 @@ impl Client {
             requests.extend(refusal.is_none().then_some(request));
             refusals.push(refusal);
         }
+        let mut outcomes = self.in_time(self.stream_all(&requests)).await?.into_iter();
+        Ok(refusals
+            .into_iter()
+            .filter_map(|refusal| refusal.map(Err).or_else(|| outcomes.next()))
+            .collect())
+    }
+
+    async fn stream_all(&self, requests: &[pb::SolveRequest]) -> Result<Vec<Outcome>, ClientError> {
         let mut outcomes = Vec::with_capacity(requests.len());
         let (_permit, mut retry) = (self.calls.acquire().await, Retry::new(self.retry_for));
         while outcomes.len() < requests.len() {
@@ -112,11 +186,7 @@ impl Client {
                 retry.after(status, outcomes.len() > before).await?;
             }
         }
-        let mut outcomes = outcomes.into_iter();
-        Ok(refusals
-            .into_iter()
-            .filter_map(|refusal| refusal.map(Err).or_else(|| outcomes.next()))
-            .collect())
+        Ok(outcomes)
     }
 
     fn check_size(&self, bytes: usize) -> Result<(), Error> {
@@ -132,17 +202,12 @@ impl Client {
     async fn stream(
         &self,
         requests: Vec<pb::SolveRequest>,
-        outcomes: &mut Vec<Result<Solution, Error>>,
+        outcomes: &mut Vec<Outcome>,
     ) -> Result<(), Status> {
-        use pb::solve_response::Outcome;
         let wanted = outcomes.len() + requests.len();
         let mut responses = self.stub.clone().solve(stream::iter(requests)).await?.into_inner();
         while let Some(response) = responses.message().await? {
-            outcomes.push(match response.outcome {
-                Some(Outcome::Solution(solution)) => Ok(solution.into_solution()),
-                Some(Outcome::Error(error)) => Err(error.into_error()),
-                None => return Err(Status::internal("the server sent a response with no outcome")),
-            });
+            outcomes.push(outcome_of(response)?);
         }
         check_count(outcomes.len(), wanted)
     }
@@ -199,6 +264,15 @@ impl Client {
         }
         batch.errors.sort_by_key(|(row, _)| *row);
         check_count(batch.len() - offset, rows)
+    }
+}
+
+fn outcome_of(response: pb::SolveResponse) -> Result<Outcome, Status> {
+    use pb::solve_response::Outcome;
+    match response.outcome {
+        Some(Outcome::Solution(solution)) => Ok(Ok(solution.into_solution())),
+        Some(Outcome::Error(error)) => Ok(Err(error.into_error())),
+        None => Err(Status::internal("the server sent a response with no outcome")),
     }
 }
 

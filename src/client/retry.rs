@@ -57,6 +57,19 @@ impl Retry {
         Self { patience, failing_since: None, backoff: BACKOFF[0] }
     }
 
+    /// Makes a call that gives all or nothing, again and again if need be.
+    pub(super) async fn run<T, F: Future<Output = Result<T, Status>>>(
+        mut self,
+        call: impl Fn() -> F,
+    ) -> Result<T, ClientError> {
+        loop {
+            match call().await {
+                Ok(answer) => return Ok(answer),
+                Err(status) => self.after(status, false).await?,
+            }
+        }
+    }
+
     /// Waits for the next try, or gives up. A try that `progressed` starts the clock anew.
     pub(super) async fn after(
         &mut self,

@@ -1,6 +1,9 @@
 //! The client library, and the command through a server.
 
 use std::io::Write;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
 
 use stonegame::client::Client;
 use stonegame::{ErrorKind, Query, Rules, Variant};
@@ -114,4 +117,45 @@ async fn the_client_splits_to_the_limit_and_refuses_only_what_cannot_fit() {
             );
         }
     }
+}
+
+#[tokio::test]
+async fn one_game_goes_by_solve_one_or_to_an_older_server_by_a_stream() {
+    let query = Query::new(Variant::PredictTheWinner, &[1, 5, 233, 7]).include_moves();
+    let current = Server::start("");
+    let refused = Arc::new(AtomicUsize::new(0));
+    let count = refused.clone();
+    let older = Stock::rewriting(move |uri| {
+        if uri.path().ends_with("/SolveOne") {
+            count.fetch_add(1, Relaxed);
+            *uri = "/stonegame.v1.SolverService/Unknown".parse().unwrap();
+        }
+    });
+    for address in [&current.address, &older.address] {
+        let client = Client::builder(address).connect().await.unwrap();
+        for query in [query, query.played(&[1])] {
+            assert_eq!(client.solve(query).await.unwrap(), query.solve());
+        }
+        assert_eq!(client.describe().await.unwrap().variants.len(), Variant::ALL.len());
+        let game = "--variant 1406 --values 1,2,3,7 --output-format answer";
+        assert_eq!(run(&format!("solve {game} --server {address}"), "").stdout, "Bimal\n");
+    }
+    eventually("three are logged", || current.log().matches("/SolveOne").count() == 3).await;
+    assert_eq!(refused.load(Relaxed), 2, "each client should ask once");
+}
+
+#[tokio::test]
+async fn a_timeout_covers_every_method_and_its_retries() {
+    let server = Server::start("");
+    let client = Client::builder(&server.address).retry_for(PATIENCE).connect().await.unwrap();
+    let (client, query) =
+        (client.with_timeout(Duration::from_millis(200)), Query::new(Variant::CoinGame, &[1]));
+    drop(server);
+    let errors = [
+        client.describe().await.unwrap_err(),
+        client.solve(query).await.unwrap_err(),
+        client.solve_all(&[query]).await.unwrap_err(),
+        client.solve_batch(Variant::CoinGame, Rules::default(), &[1], &[1]).await.unwrap_err(),
+    ];
+    assert_eq!(errors.map(|error| error.code()), [tonic::Code::DeadlineExceeded as i32; 4]);
 }

@@ -21,6 +21,8 @@ use crate::error::Error;
 const REMOTE_VALUES: usize = 1 << 18;
 const REMOTE_GAMES: usize = 8192;
 
+const LONGEST_LONE_ROW: usize = 1000;
+
 /// A block whose solving has begun.
 pub(super) type Solving = Pin<Box<dyn Future<Output = Result<Rendered, String>> + Send>>;
 
@@ -155,8 +157,15 @@ impl Backend {
     }
 }
 
-/// Plain games go in batches, and those that need analysis in a stream.
+/// Plain games go in batches, those that need analysis in a stream, and a lone game by itself.
 async fn solve_remotely(client: &Client, games: &Mixed) -> Result<Vec<Outcome>, ClientError> {
+    // A batch packs a long row more tightly, so it may fit the server's limit only that way.
+    if games.len() == 1
+        && games.values.len() <= LONGEST_LONE_ROW
+        && let Ok(query) = games.query(0)
+    {
+        return Ok(vec![client.solve(query).await?]);
+    }
     let mut analysed = client.solve_all(&games.to_analyse().collect::<Vec<_>>()).await?.into_iter();
     let mut outcomes = games.outcomes(|_| analysed.next().expect("one outcome for each query"));
     for group in games.plain_groups() {

@@ -54,19 +54,23 @@ class Calls:
         with self._lock:
             if self._cancelled.is_set():
                 raise CallError(grpc.StatusCode.CANCELLED, "the operation was abandoned")
-            left = self._seconds_left()
-            if left is not None and left <= 0:
-                raise CallError(grpc.StatusCode.DEADLINE_EXCEEDED, "the timeout is up")
-            call = method(request, timeout=left, metadata=self._metadata)
+            call = method(request, timeout=self._timeout(), metadata=self._metadata)
             self._open.add(call)
         try:
             yield call
         except grpc.RpcError as error:
-            raise CallError(error.code(), error.details() or "no details") from None
+            raise _call_error(error) from None
         finally:
             call.cancel()
             with self._lock:
                 self._open.remove(call)
+
+    def unary(self, method: Callable[..., Result], request: bytes) -> Result:
+        """Makes a call on this thread, which spares the one that gRPC starts for any other kind."""
+        try:
+            return method(request, timeout=self._timeout(), metadata=self._metadata)
+        except grpc.RpcError as error:
+            raise _call_error(error) from None
 
     def retry(self, attempt: Callable[[], Result]) -> Result:
         longest = _FIRST_PAUSE_SECONDS
@@ -83,5 +87,15 @@ class Calls:
             longest = min(2 * longest, _LONGEST_PAUSE_SECONDS)
         return attempt()
 
+    def _timeout(self) -> float | None:
+        left = self._seconds_left()
+        if left is not None and left <= 0:
+            raise CallError(grpc.StatusCode.DEADLINE_EXCEEDED, "the timeout is up")
+        return left
+
     def _seconds_left(self) -> float | None:
         return None if self._deadline is None else self._deadline - time.monotonic()
+
+
+def _call_error(error: grpc.RpcError) -> CallError:
+    return CallError(error.code(), error.details() or "no details")

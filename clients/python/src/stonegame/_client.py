@@ -56,6 +56,7 @@ class Client:
             raise ValueError(f"in_flight must be at least 1, not {in_flight}")
         self._token, self._retries, self._in_flight = token, retries, in_flight
         self._max_message_bytes: int | None = None
+        self._has_solve_one = True  # Until the server turns out to be older than that call.
 
         if tls is False:
             self._channel = grpc.insecure_channel(address, _CHANNEL_OPTIONS)
@@ -65,6 +66,9 @@ class Client:
         # Requests go in as bytes, so that each is encoded once however often it is sent.
         self._solve = self._channel.stream_stream(
             f"{_SERVICE}/Solve", bytes, pb.SolveResponse.FromString
+        )
+        self._solve_one = self._channel.unary_unary(
+            f"{_SERVICE}/SolveOne", bytes, pb.SolveResponse.FromString
         )
         self._solve_batch = self._channel.unary_stream(
             f"{_SERVICE}/SolveBatch", bytes, pb.SolveBatchResponse.FromString
@@ -108,24 +112,32 @@ class Client:
             include_losses=include_losses,
         )
         request = encode_game(game).SerializeToString()
-
-        def attempt() -> pb.SolveResponse:
-            with calls.open(self._solve, iter([request])) as call:
-                response: pb.SolveResponse | None = next(call, None)
-                if response is None:
-                    raise CallError(grpc.StatusCode.INTERNAL, "the call ended with no answer")
-                # Reading to the end keeps the server from logging the call as cancelled.
-                next(call, None)
-                return response
-
         with self._calls(timeout) as calls:
             # Checked here because a proxy can lose the server's own refusal.
             if len(request) > (limit := self._message_limit(calls)):
                 raise _too_large(request, limit)
-            outcome = decode_outcome(calls.retry(attempt))
+            outcome = decode_outcome(calls.retry(lambda: self._solve_once(calls, request)))
         if isinstance(outcome, GameError):
             raise outcome
         return outcome
+
+    def _solve_once(self, calls: Calls, request: bytes) -> pb.SolveResponse:
+        response: pb.SolveResponse | None
+        if self._has_solve_one:
+            try:
+                response = calls.unary(self._solve_one, request)
+                return response
+            except CallError as error:
+                if error.code != grpc.StatusCode.UNIMPLEMENTED:
+                    raise
+                self._has_solve_one = False
+        with calls.open(self._solve, iter([request])) as call:
+            response = next(call, None)
+            if response is None:
+                raise CallError(grpc.StatusCode.INTERNAL, "the call ended with no answer")
+            # Reading to the end keeps the server from logging the call as cancelled.
+            next(call, None)
+            return response
 
     def solve_stream(
         self, games: Iterable[Game], *, timeout: float | None = None
@@ -194,14 +206,10 @@ class Client:
         return Calls(self._token, timeout, self._retries)
 
     def _message_limit(self, calls: Calls) -> int:
-        def attempt() -> int:
-            with calls.open(
-                self._describe.future, pb.DescribeRequest().SerializeToString()
-            ) as call:
-                return int(call.result().max_message_bytes)
-
         if self._max_message_bytes is None:
-            self._max_message_bytes = calls.retry(attempt)
+            request = pb.DescribeRequest().SerializeToString()
+            description = calls.retry(lambda: calls.unary(self._describe, request))
+            self._max_message_bytes = int(description.max_message_bytes)
         return self._max_message_bytes
 
 
