@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench system [-- NAME]`, where NAME is a part of a case's name, or `transport`,
 //! `sharing` or `files`. `-- soak [SECONDS]` runs the soak, which is not run otherwise.
+//! `OTHER_BUILD=path/to/stonegame` sets that build against this one in `transport`.
 #![allow(unreachable_pub, reason = "nothing in a benchmark is reachable")]
 
 #[path = "../common/mod.rs"]
@@ -26,6 +27,7 @@ fn main() {
     let work = runtime.spawn(async move {
         match args.first().map(String::as_str) {
             Some("floor") => floor::serve().await,
+            Some("stock") => sharing::serve_stock().await,
             Some("soak") => {
                 soak::run(args.get(1).map_or(600, |seconds| seconds.parse().unwrap())).await
             }

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use futures_util::FutureExt;
 use tokio::task::JoinSet;
 use tonic::Code;
 
@@ -9,6 +10,13 @@ use crate::common::{duration, memory_mib, quantile, selected};
 use crate::support::*;
 
 const LIMIT: &str = "--memory-limit 512MiB --stall-timeout 10s";
+
+/// The service in tonic's own server, as a process whose memory can be measured.
+pub async fn serve_stock() {
+    let stock = Stock::start(LIMIT, ROOMY_WINDOW);
+    println!("listening on {}\nmetrics on none", stock.address);
+    std::future::pending().await
+}
 
 pub async fn run() {
     if selected("sharing memory") {
@@ -23,8 +31,9 @@ pub async fn run() {
             include_line: true,
             ..game(pb::Variant::PredictTheWinner, &vec![0; 2_000_000])
         };
-        let tiny = framed(&classic());
+        let tiny = vec![framed(&classic()); 30_000];
         memory(
+            Server::start(LIMIT),
             "60 connections, a 15 MB batch of zeros each",
             "SolveBatch",
             60,
@@ -32,8 +41,17 @@ pub async fn run() {
             true,
         )
         .await;
-        memory("The same, never reading", "SolveBatch", 60, &[framed(&zeros(20))], false).await;
         memory(
+            Server::start(LIMIT),
+            "The same, never reading",
+            "SolveBatch",
+            60,
+            &[framed(&zeros(20))],
+            false,
+        )
+        .await;
+        memory(
+            Server::start(LIMIT),
             "60 connections, a line of 2 million moves each",
             "Solve",
             60,
@@ -42,6 +60,7 @@ pub async fn run() {
         )
         .await;
         memory(
+            Server::start(LIMIT),
             "20 connections, II with 20,000 piles each",
             "Solve",
             20,
@@ -50,12 +69,32 @@ pub async fn run() {
         )
         .await;
         let medium = [9000, 7000, 10_000, 5000].map(|piles| framed(&heavy(piles)));
-        memory("60 connections, II with 5,000 to 10,000 piles", "Solve", 60, &medium, true).await;
         memory(
+            Server::start(LIMIT),
+            "60 connections, II with 5,000 to 10,000 piles",
+            "Solve",
+            60,
+            &medium,
+            true,
+        )
+        .await;
+        memory(
+            Server::start(LIMIT),
             "256 connections of 13-byte frames, never reading",
             "Solve",
             256,
-            &vec![tiny; 30_000],
+            &tiny,
+            false,
+        )
+        .await;
+        let mut stock = std::process::Command::new(std::env::current_exe().unwrap());
+        stock.arg("stock");
+        memory(
+            Server::spawn(stock),
+            "The same, embedded in tonic's server",
+            "Solve",
+            256,
+            &tiny,
             false,
         )
         .await;
@@ -69,13 +108,14 @@ pub async fn run() {
 }
 
 async fn memory(
+    server: Server,
     name: &str,
     method: &str,
     connections: usize,
     frames: &[bytes::Bytes],
     reads: bool,
 ) {
-    let (server, mut calls, mut unread) = (Server::start(LIMIT), JoinSet::new(), Vec::new());
+    let (mut calls, mut unread) = (JoinSet::new(), Vec::new());
     for _ in 0..connections {
         let mut call = RawConnection::new(&server).await.call(method).await;
         frames.iter().for_each(|frame| call.send(frame.clone()));
@@ -92,8 +132,9 @@ async fn memory(
             calls.join_all().await.iter().filter(|&&code| code == Code::Ok).count()
         )
     } else {
-        tokio::time::sleep(Duration::from_secs(12)).await;
-        format!("{} ended as stalled so far", server.refusals("stalled"))
+        tokio::time::sleep(Duration::from_secs(15)).await;
+        let reset = unread.iter_mut().filter_map(|call| call.reset_reason().now_or_never());
+        format!("{} reset so far", reset.count())
     };
     println!("| {name} | {:.0} MiB | {outcome} |", memory_mib(server.pid(), "VmHWM").unwrap());
 }

@@ -90,12 +90,20 @@ fn cpu_nanos(server: &Server) -> f64 {
     fields.skip(11).take(2).map(|ticks| ticks.parse::<f64>().unwrap() * 1e7).sum()
 }
 
+/// The `stonegame` that `OTHER_BUILD` names, to measure a change within one run.
+fn other_build() -> Option<Server> {
+    let mut command = Command::new(std::env::var_os("OTHER_BUILD")?);
+    command.args(ANY_PORT.split(' '));
+    Some(Server::spawn(command))
+}
+
 pub async fn run() {
     let mut command = Command::new(std::env::current_exe().unwrap());
     // The allocator settings that the server makes for itself.
     let tunables = "glibc.malloc.mmap_threshold=8388608:glibc.malloc.trim_threshold=16777216";
     command.arg("floor").env("GLIBC_TUNABLES", tunables);
     let (server, floor) = (Server::start(""), Server::spawn(command));
+    let other = other_build();
     let cases = [
         ("Solve stream, III", StoneGameIii, Way::Stream, 40),
         ("Solve stream, Predict the Winner", PredictTheWinner, Way::Stream, 40),
@@ -113,10 +121,14 @@ pub async fn run() {
         let load = Load::new(variant, way, ROWS, 20, repeats);
         let (answers, constants) = (load.answers(), vec![floor::SCORES; ROWS].into());
         let textbook = textbook::of(library_variant(variant.into()));
-        let mut rounds = Vec::new();
+        let (mut rounds, mut changes) = (Vec::new(), Vec::new());
         for _ in 0..ROUNDS {
             let ([cpu, wall], [floor_cpu, floor_wall]) =
                 (load.drive(&server, &answers).await, load.drive(&floor, &constants).await);
+            if let Some(other) = &other {
+                let [other_cpu, other_wall] = load.drive(other, &answers).await;
+                changes.push([cpu / other_cpu, other_wall / wall]);
+            }
             let baseline =
                 nanos(|| load.rows.iter().map(|row| textbook(black_box(row))).sum::<i64>())
                     / ROWS as f64;
@@ -134,6 +146,10 @@ pub async fn run() {
         println!(
             "| {name} | {cpu:.0} ns | {floor_cpu:.0} ns | {ratio:.2} | {gain:.1} | {rate:.1} M | {floor_rate:.1} M |"
         );
+        if other.is_some() {
+            let [cpu, rate] = medians(&changes);
+            println!("|   against the other build | × {cpu:.2} | | | | × {rate:.2} | |");
+        }
     }
     if selected("transport latency") {
         latency(&server, &floor).await;
