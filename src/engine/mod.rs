@@ -4,5 +4,5 @@ mod budget;
 mod pool;
 mod schedule;
 
-pub(crate) use budget::{Budget, Lease};
+pub(crate) use budget::{Budget, Lease, Stalled};
 pub(crate) use pool::{Pool, Task};

@@ -28,7 +28,7 @@ impl SolverService {
         let settings = Settings {
             max_message_bytes: 16 << 20,
             memory_bytes: 1 << 30,
-            stall_timeout: Duration::from_secs(60),
+            stall_timeout: Duration::from_secs(3600),
             names: SettingNames {
                 memory_limit: "memory_limit",
                 max_message_size: "max_message_size",
@@ -60,7 +60,7 @@ impl Builder {
     }
 
     /// Ends a call whose client reads no reply, or leaves a large message unfinished, for this
-    /// long. The default is a minute.
+    /// long. The default is an hour. One that holds memory which others need is ended sooner.
     pub fn stall_timeout(mut self, timeout: Duration) -> Self {
         self.settings.stall_timeout = timeout;
         self

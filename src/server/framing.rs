@@ -109,6 +109,11 @@ fn deflate(bytes: &[u8], pace: &mut Pace) -> Option<Vec<u8>> {
     encoder.finish().ok()
 }
 
+/// The length that gzip's trailer states. It may be untrue.
+pub(super) fn inflated_len(compressed: &[u8]) -> usize {
+    compressed.last_chunk().map_or(0, |&len| u32::from_le_bytes(len) as usize)
+}
+
 /// Appends the inflated bytes. If there are more than `limit`, appends none and returns false.
 pub(super) fn inflate(
     compressed: &[u8],

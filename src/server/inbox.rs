@@ -48,19 +48,36 @@ impl Inbox {
         while self.unused().len() < wanted
             && let Some(bytes) = ready!(self.poll_data(cx))?
         {
-            self.put_back(&bytes);
+            self.keep(&bytes);
         }
         Poll::Ready(Ok(()))
     }
 
-    /// Appends to the unused bytes.
-    pub(super) fn put_back(&mut self, bytes: &[u8]) {
+    /// Moves bytes to `message` until it has `len` of them, or the request ends.
+    pub(super) fn poll_read_into(
+        &mut self,
+        message: &mut Vec<u8>,
+        len: usize,
+        cx: &mut Context,
+    ) -> Poll<Result<(), Status>> {
+        message.extend_from_slice(self.take(self.unused().len().min(len - message.len())));
+        while message.len() < len
+            && let Some(bytes) = ready!(self.poll_data(cx))?
+        {
+            let (own, rest) = bytes.split_at(bytes.len().min(len - message.len()));
+            message.extend_from_slice(own);
+            self.keep(rest);
+        }
+        Poll::Ready(Ok(()))
+    }
+
+    fn keep(&mut self, bytes: &[u8]) {
         self.buffer.drain(..std::mem::take(&mut self.head));
         self.buffer.extend_from_slice(bytes);
     }
 
     /// The transport's next bytes, past the buffer. `None` at the end.
-    pub(super) fn poll_data(&mut self, cx: &mut Context) -> Poll<Result<Option<Bytes>, Status>> {
+    fn poll_data(&mut self, cx: &mut Context) -> Poll<Result<Option<Bytes>, Status>> {
         while let Some(body) = &mut self.body {
             match ready!(Pin::new(body).poll_frame(cx)) {
                 Some(Ok(frame)) => {

@@ -30,23 +30,30 @@ impl Share {
         Self { small_lease: small_lease.min(reserved.capacity()), reserved, general }
     }
 
-    fn queue_for(&self, bytes: u64) -> &Budget {
-        if bytes <= self.small_lease { &self.reserved } else { &self.general }
-    }
-
-    fn try_lease(&self, bytes: u64) -> Option<Lease> {
-        self.queue_for(bytes).try_lease(bytes).or_else(|| self.general.try_lease(bytes))
-    }
-
     pub(super) async fn lease(&self, bytes: u64) -> Lease {
-        match self.try_lease(bytes) {
-            Some(lease) => lease,
-            None => self.queue_for(bytes).lease(bytes).await,
+        self.start(bytes, bytes, bytes).await.0
+    }
+
+    /// Starts a lease of `bytes` that will probably grow to `likely`, and perhaps to `most`.
+    /// Also returns how far it may grow, which in the reserved part may be less than `most`.
+    pub(super) async fn start(&self, bytes: u64, likely: u64, most: u64) -> (Lease, u64) {
+        if likely > self.small_lease {
+            return (self.general.start(bytes, most).await, most);
+        }
+        let small_claim = most.min(self.small_lease);
+        if let Some(lease) = self.reserved.try_start(bytes, small_claim) {
+            return (lease, small_claim);
+        }
+        match self.general.try_start(bytes, most) {
+            Some(lease) => (lease, most),
+            None => (self.reserved.start(bytes, small_claim).await, small_claim),
         }
     }
 
-    pub(super) fn has_waiters(&self) -> bool {
-        self.reserved.has_waiters() || self.general.has_waiters()
+    /// For the holder of a reserved lease that has turned out too small. Holders in the general
+    /// part never wait for the reserved one, so this cannot deadlock.
+    pub(super) async fn start_general(&self, bytes: u64, most: u64) -> Lease {
+        self.general.start(bytes, most).await
     }
 }
 
@@ -82,18 +89,11 @@ impl Memory {
     /// Cuts a finished job's lease down to its reply. Left in the large jobs' part, even a tiny
     /// unread reply would block a game that needs all of that part, and every job behind it.
     pub(super) fn keep_for_reply(&self, lease: &mut Lease, bytes: usize) {
-        lease.shrink_to(bytes);
+        lease.shrink_to(bytes as u64);
         if bytes < LARGE_REPLY
             && let Some(small) = self.jobs.reserved.try_lease(bytes as u64)
         {
             *lease = small;
         }
-    }
-
-    /// Whether anyone waits for what a call with this much unsent holds.
-    pub(super) fn is_held_up_by(&self, unsent: usize, holds_message: bool) -> bool {
-        self.jobs.reserved.has_waiters()
-            || unsent >= LARGE_REPLY && self.jobs.general.has_waiters()
-            || holds_message && self.messages.has_waiters()
     }
 }

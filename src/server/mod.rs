@@ -40,6 +40,7 @@ mod shared;
 mod stall;
 #[cfg(test)]
 mod tests;
+mod upload;
 
 pub use builder::Builder;
 pub(crate) use headers::{Deadline, check_grpc, refusal, trailers};

@@ -1,32 +1,23 @@
-//! Reads a call's messages within the memory limit.
+//! Cuts a call's request bytes into messages.
 
 use std::future::poll_fn;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::Poll;
-use std::time::Duration;
 
 use bytes::Bytes;
-use tokio::time::{Instant, timeout};
+use futures_util::future::OptionFuture;
 use tokio_util::sync::WaitForCancellationFutureOwned;
 use tonic::Status;
 
 use super::framing::{Gzip, PREFIX_BYTES, Prefix, inflate};
 use super::inbox::Inbox;
 use super::limits::SMALL_MESSAGE;
-use super::metrics::Refusal;
 use super::shared::{Shared, shutting_down};
-use super::stall::{StallWatch, TICK};
+use super::stall::StallWatch;
+use super::upload::{Upload, cut_short};
 use crate::engine::Lease;
 use crate::pace::Pace;
-
-/// While others wait for memory, a large message must keep up this rate, with this much slack.
-const LEAST_BYTES_A_SECOND: f64 = 256.0 * 1024.0;
-const SLACK: Duration = Duration::from_secs(1);
-
-/// The first look at a large message: a plain one is skimmed, and a compressed one inflated.
-const SKIM_NANOS_PER_BYTE: u64 = 1;
-const INFLATE_NANOS_PER_BYTE: u64 = 20;
 
 /// A request that has arrived, or begun to.
 pub(super) enum Message<'a> {
@@ -164,92 +155,14 @@ impl<'a> Requests<'a> {
         prefix: Prefix,
         parse: impl FnOnce(Bytes, &mut Pace) -> Result<(T, usize), Status> + Send + 'static,
     ) -> Result<(T, Arc<Lease>), Status> {
-        let (shared, limit) = (self.shared, self.shared.limits.max_message_bytes);
-        if prefix.len > limit {
-            return Err(too_large(shared, &format!("of {} bytes is past", prefix.len)));
-        }
-        let mut draining = self.draining.take();
-        let received = tokio::select! {
+        let upload = tokio::select! {
             biased;
-            received = self.upload(prefix) => received,
-            Some(()) = futures_util::future::OptionFuture::from(draining.as_mut()) => Err(shutting_down()),
+            upload = Upload::receive(self.shared, self.inbox, self.stall_watch, prefix) => upload?,
+            Some(()) = OptionFuture::from(self.draining.as_mut()) => return Err(shutting_down()),
         };
-        self.draining = draining;
-        let (mut bytes, mut lease) = received?;
-        let per_byte = if prefix.compressed { INFLATE_NANOS_PER_BYTE } else { SKIM_NANOS_PER_BYTE };
-        let owned = shared.clone();
-        let task = shared.pool.spawn(per_byte * bytes.len() as u64, move |pace| {
-            if prefix.compressed {
-                let mut plain = Vec::with_capacity(limit + 1);
-                if !inflate(&bytes, limit, &mut plain, pace)? {
-                    return Err(too_large(&owned, "inflates to more than"));
-                }
-                plain.shrink_to_fit();
-                bytes = plain;
-            }
-            let (parsed, kept) = parse(bytes.into(), pace)?;
-            lease.shrink_to(kept);
-            Ok((parsed, Arc::new(lease)))
-        });
-        let (parsed, lease) = task.await.map_err(|error| Status::internal(error.to_string()))??;
+        let (parsed, lease) = upload.parse(self.shared, parse).await?;
+        let lease = Arc::new(lease);
         self.stall_watch.note_message(&lease);
         Ok((parsed, lease))
     }
-
-    async fn upload(
-        &mut self,
-        Prefix { compressed, len }: Prefix,
-    ) -> Result<(Vec<u8>, Lease), Status> {
-        let Shared { limits, memory, .. } = &**self.shared;
-        let stalled = |received: usize, reason: &str| {
-            self.stall_watch
-                .stalled(&format!("{received} of a message's {len} bytes arrived {reason}"))
-        };
-        let timed_out = format!("and no more within {}", limits.names.stall_timeout);
-        // Only a client that has shown that it is sending may wait for memory.
-        let first = PREFIX_BYTES + len.min(SMALL_MESSAGE);
-        match timeout(limits.stall_timeout, poll_fn(|cx| self.inbox.poll_fill(first, cx))).await {
-            Ok(filled) => filled?,
-            Err(_) => return Err(stalled(self.inbox.unused().len() - PREFIX_BYTES, &timed_out)),
-        }
-        let most = if compressed { limits.max_message_bytes } else { len };
-        let lease = memory.messages.lease(2 * most as u64).await;
-        let mut message = Vec::with_capacity(len);
-        let buffered = self.inbox.unused().len().min(PREFIX_BYTES + len);
-        message.extend_from_slice(&self.inbox.take(buffered)[PREFIX_BYTES..]);
-        let mut moved = Instant::now();
-        let mut due = moved + SLACK;
-        while message.len() < len {
-            let data = timeout(TICK, poll_fn(|cx| self.inbox.poll_data(cx))).await;
-            let now = Instant::now();
-            if let Ok(data) = data {
-                let data = data?.ok_or_else(cut_short)?;
-                let (own, rest) = data.split_at(data.len().min(len - message.len()));
-                message.extend_from_slice(own);
-                self.inbox.put_back(rest);
-                let earned = Duration::from_secs_f64(own.len() as f64 / LEAST_BYTES_A_SECOND);
-                (moved, due) = (now, (due + earned).min(now + SLACK));
-            }
-            if now - moved >= limits.stall_timeout {
-                return Err(stalled(message.len(), &timed_out));
-            }
-            if now > due && memory.messages.has_waiters() {
-                return Err(stalled(message.len(), "too slowly while others waited for memory"));
-            }
-        }
-        Ok((message, lease))
-    }
-}
-
-/// Not RESOURCE_EXHAUSTED, which tells a client to try again.
-fn too_large(shared: &Shared, problem: &str) -> Status {
-    shared.metrics.refused(Refusal::MessageTooLarge);
-    let (limit, setting) = (shared.limits.max_message_bytes, shared.limits.names.max_message_size);
-    Status::out_of_range(format!(
-        "a message {problem} the limit of {limit} bytes ({setting}); send less at a time"
-    ))
-}
-
-fn cut_short() -> Status {
-    Status::internal("the request ended in the middle of a message")
 }

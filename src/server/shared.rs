@@ -74,6 +74,10 @@ impl CallSlots {
         self.count
     }
 
+    pub(super) fn are_all_taken(&self) -> bool {
+        self.free.available_permits() == 0
+    }
+
     /// A slot, which is free again when dropped, or the status that refuses the call.
     pub(crate) fn take(&self) -> Result<OwnedSemaphorePermit, Status> {
         self.free.clone().try_acquire_owned().map_err(|_| {

@@ -61,7 +61,7 @@ async fn a_second_signal_exits_at_once() {
 async fn replies_still_on_a_slow_link_arrive() {
     const ROWS: usize = 200_000;
     let mut server = Server::start("--drain-timeout 1h");
-    let link = SlowLink::to(&server).await;
+    let link = Link::new(&server, std::time::Duration::ZERO, 3.2);
     let mut stub =
         Stub::new(link.endpoint().initial_stream_window_size(512 << 10).connect().await.unwrap());
     let rows = batch(pb::Variant::StoneGameIii, &vec![vec![9000]; ROWS]);

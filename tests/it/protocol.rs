@@ -314,3 +314,32 @@ async fn a_deadline_that_has_passed_is_never_answered() {
         }
     }
 }
+
+#[tokio::test]
+async fn gzip_of_several_members_or_a_false_length_is_read_for_what_it_is() {
+    let server = HOST.start("--memory-limit 64MiB");
+    let gzip = |bytes: &[u8]| {
+        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        std::io::Write::write_all(&mut encoder, bytes).unwrap();
+        encoder.finish().unwrap()
+    };
+    let message = framed(&zeros(300_000)).slice(5..);
+    let (front, back) = message.split_at(message.len() - 10);
+    let mut lying = gzip(&message);
+    *lying.last_chunk_mut().unwrap() = [0; 4];
+    for (payload, rows, code) in
+        [([gzip(front), gzip(back)].concat(), 300_000, Code::Ok), (lying, 0, Code::Internal)]
+    {
+        let connection = RawConnection::new(&server).await;
+        let path = "stonegame.v1.SolverService/SolveBatch";
+        let mut call = connection.call_with(path, &[("grpc-encoding", "gzip")]).await;
+        call.send([&[1][..], &(payload.len() as u32).to_be_bytes(), &payload].concat().into());
+        call.end();
+        let (parts, status) = call.read::<pb::SolveBatchResponse>().await;
+        assert_eq!(
+            (parts.iter().map(|part| part.verdicts.len()).sum::<usize>(), status.code()),
+            (rows, code)
+        );
+    }
+    server.until_idle().await;
+}

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use pb::{SolveBatchResponse, SolveRequest, SolveResponse, Variant};
 use tokio_stream::StreamExt;
+use tonic::codec::CompressionEncoding::Gzip;
 use tonic::{Code, Request};
 
 use super::HOST;
@@ -95,7 +96,7 @@ async fn a_half_sent_message_makes_way() {
     let server = HOST.start("--memory-limit 16MiB --stall-timeout 1h");
     let mut stuck = RawConnection::new(&server).await.call("SolveBatch").await;
     stuck.send(framed(&zeros(150_000)).slice(..700_000));
-    eventually("it holds the memory", || server.metric("memory_in_use") > 2 << 20).await;
+    eventually("it holds the memory", || server.metric("memory_in_use") >= 700_000).await;
     let whole = solve_batch(&mut server.stub().await, zeros(150_000)).await.unwrap();
     assert_eq!(whole.verdicts.len(), 150_000);
     assert_eq!(stuck.read::<SolveBatchResponse>().await.1.code(), Code::ResourceExhausted);
@@ -167,8 +168,16 @@ async fn long_batches_leave_room_for_ordinary_messages() {
     second.send(framed(&zeros(1_100_000)));
     second.end();
     eventually("both are open", || server.metric("open_streams") == 2).await;
-    let ordinary = solve_batch(&mut server.stub().await, zeros(10_000)).await.unwrap();
-    assert_eq!((ordinary.verdicts.len(), server.refusals("stalled")), (10_000, 0));
+    // The last is large even when compressed.
+    let noisy = batch(Variant::StoneGameIii, &vec![heavy(20_000).values; 10]);
+    let (plain, gzip) = (server.stub().await, server.stub().await.send_compressed(Gzip));
+    for (mut stub, request) in
+        [(plain, zeros(10_000)), (gzip.clone(), zeros(10_000)), (gzip, noisy)]
+    {
+        let rows = request.lengths.len();
+        assert_eq!(solve_batch(&mut stub, request).await.unwrap().verdicts.len(), rows);
+    }
+    assert_eq!(server.refusals("stalled"), 0, "they should not have had to wait for that");
     for call in [first, second] {
         assert_eq!(call.read::<()>().await.1.code(), Code::Ok);
     }
@@ -177,15 +186,81 @@ async fn long_batches_leave_room_for_ordinary_messages() {
 #[tokio::test]
 async fn a_frozen_socket_gives_its_reply_back() {
     let server = HOST.start("--stall-timeout 500ms");
-    let link = SlowLink::to(&server).await;
-    let endpoint =
-        link.endpoint().initial_stream_window_size(1 << 30).initial_connection_window_size(1 << 30);
+    let link = Link::new(&server, Duration::ZERO, 3.2);
     let lined =
         SolveRequest { include_line: true, ..game(Variant::PredictTheWinner, &vec![0; 6_000_000]) };
-    let mut stub = Stub::new(endpoint.connect().await.unwrap());
+    let mut stub = link.stub().await;
     let _responses = stub.solve(tokio_stream::iter([lined])).await.unwrap();
     eventually("it is solved", || server.metric("games_total") == 1).await;
     link.freeze();
     server.until_idle().await;
     assert_eq!(server.refusals("stalled"), 1);
+}
+
+#[tokio::test]
+async fn a_stalled_upload_holds_little_more_than_it_has_sent() {
+    let server = HOST.start("--memory-limit 256MiB");
+    let (connection, mut stuck) = (RawConnection::new(&server).await, Vec::new());
+    for _ in 0..20 {
+        stuck.push(connection.call("SolveBatch").await);
+        stuck.last_mut().unwrap().send([&[0, 0, 0xf0, 0, 0][..], &[0; 100_000]].concat().into());
+    }
+    eventually("all are being read", || server.metric("memory_in_use") >= 20 * 100_000).await;
+    assert!(server.metric("memory_in_use") <= 20 * 200_000);
+    let whole = solve_batch(&mut server.stub().await, zeros(1_500_000)).await.unwrap();
+    assert_eq!((whole.verdicts.len(), server.refusals("stalled")), (1_500_000, 0));
+}
+
+#[tokio::test]
+async fn a_trickle_does_not_keep_memory_that_others_need() {
+    let server = HOST.start("--memory-limit 16MiB");
+    let mut slow = RawConnection::new(&server).await.call("SolveBatch").await;
+    slow.send(framed(&zeros(150_000)).slice(..700_000));
+    eventually("it holds the memory", || server.metric("memory_in_use") >= 700_000).await;
+    let trickle = async {
+        loop {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+            slow.send(vec![0].into());
+        }
+    };
+    let mut stub = server.stub().await;
+    tokio::select! {
+        whole = solve_batch(&mut stub, zeros(150_000)) => assert_eq!(whole.unwrap().verdicts.len(), 150_000),
+        () = trickle => {}
+    }
+    let status = slow.read::<()>().await.1;
+    assert_eq!(status.code(), Code::ResourceExhausted);
+    assert_mentions(status.message(), &["1500", "others needed its memory"]);
+}
+
+/// Together they are twice the share for messages, and each gets some 60 KB a second.
+#[tokio::test(flavor = "multi_thread")]
+async fn uploads_that_share_a_thin_link_all_finish() {
+    let server = HOST.start("--memory-limit 16MiB");
+    let (link, mut calls) =
+        (Link::new(&server, Duration::from_millis(20), 8.0), tokio::task::JoinSet::new());
+    for _ in 0..16 {
+        let mut stub = link.stub().await;
+        calls.spawn(
+            async move { solve_batch(&mut stub, zeros(40_000)).await.unwrap().verdicts.len() },
+        );
+    }
+    assert_eq!((calls.join_all().await, server.refusals("stalled")), (vec![40_000; 16], 0));
+}
+
+#[tokio::test]
+async fn a_paused_reader_that_holds_little_outlasts_those_that_hold_much() {
+    let server = HOST.start("--memory-limit 16MiB");
+    let mut paused = RawConnection::new(&server).await.call("Solve").await;
+    paused.send(framed(&classic()).repeat(50_000).into());
+    paused.end();
+    eventually("its replies wait", || server.metric("memory_in_use") > 0).await;
+    let hog = server.unread_batch(150_000).await;
+    solve_batch(&mut server.stub().await, zeros(150_000)).await.unwrap();
+
+    let (replies, status) = paused.read::<SolveResponse>().await;
+    assert_eq!((replies.len(), status.code()), (50_000, Code::Ok));
+    let status = hog.read::<()>().await.1;
+    let flag = HOST.name_of("--stall-timeout");
+    assert_mentions(status.message(), &["writes without reading", "reads so slowly", &flag]);
 }

@@ -49,7 +49,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "SIZE", env = "STONEGAME_MEMORY_LIMIT", default_value = "1GiB")]
     memory_limit: ByteSize,
     /// End a call whose client reads no reply, or leaves a large message unfinished, for this long
-    #[arg(long, value_name = "TIME", env = "STONEGAME_STALL_TIMEOUT", default_value = "60s", value_parser = super::duration)]
+    #[arg(long, value_name = "TIME", env = "STONEGAME_STALL_TIMEOUT", default_value = "1h", value_parser = super::duration)]
     stall_timeout: Duration,
     /// The longest time from SIGTERM or SIGINT to the exit
     #[arg(long, value_name = "TIME", env = "STONEGAME_DRAIN_TIMEOUT", default_value = "10s", value_parser = super::duration)]
