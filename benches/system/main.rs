@@ -1,7 +1,7 @@
 //! The release binary as a whole, driven from this process. Linux only: it reads `/proc`.
 //!
 //! `cargo bench --bench system [-- NAME]`, where NAME is a part of a case's name, or `transport`,
-//! `sharing` or `files`. `-- soak [SECONDS]` runs the soak, which is not run otherwise.
+//! `links`, `sharing` or `files`. `-- soak [SECONDS]` runs the soak, which is not run otherwise.
 //! `OTHER_BUILD=path/to/stonegame` sets that build against this one in `transport`.
 #![allow(unreachable_pub, reason = "nothing in a benchmark is reachable")]
 
@@ -9,6 +9,7 @@
 mod common;
 mod files;
 mod floor;
+mod links;
 mod sharing;
 mod soak;
 #[path = "../../tests/it/support/mod.rs"]
@@ -33,6 +34,7 @@ fn main() {
             }
             _ => {
                 transport::run().await;
+                links::run().await;
                 sharing::run().await;
                 files::run();
             }

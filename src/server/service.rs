@@ -62,6 +62,10 @@ impl SolverService {
         &self.shared.call_slots
     }
 
+    pub(crate) fn memory_limit(&self) -> u64 {
+        self.shared.limits.memory_bytes
+    }
+
     pub(crate) fn max_message_bytes(&self) -> usize {
         self.shared.limits.max_message_bytes
     }

@@ -9,7 +9,6 @@ use std::fmt;
 use std::future::poll_fn;
 use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::task::Poll;
 use std::time::Duration;
 
@@ -27,13 +26,13 @@ use tokio_util::task::TaskTracker;
 use super::frame_limiter::FrameLimiter;
 use super::request_body::RequestBody;
 use super::stream::{self, Chunk, HttpService};
+use super::traffic::Traffic;
+use super::windows::{self, Windows};
+use crate::engine::Budget;
 
 const STREAMS: u32 = 128;
 const MAX_HEADER_BYTES: u32 = 8 << 10;
 const MAX_FRAME_BYTES: u32 = 64 << 10;
-
-/// The bytes that a client may send on a stream ahead of the service's reading.
-const WINDOW: u32 = 256 << 10;
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(60);
@@ -85,6 +84,8 @@ pub(crate) struct Transport<S> {
     /// Sends a GOAWAY on every connection, and closes it once it has lingered.
     pub(crate) closing: CancellationToken,
     pub(crate) longest_linger: Duration,
+    /// The memory for requests that fast clients may send ahead.
+    pub(crate) wide_windows: Budget,
 }
 
 impl<S: HttpService + Sync> Transport<S> {
@@ -94,10 +95,10 @@ impl<S: HttpService + Sync> Transport<S> {
         peer: &Peer,
     ) -> Result<(), Failure> {
         // Children do not contend with other connections for a token's lock.
-        let (closing, written) = (self.closing.child_token(), AtomicU64::new(0));
+        let (closing, traffic) = (self.closing.child_token(), Arc::<Traffic>::default());
         let out_of_time = async {
             closing.cancelled().await;
-            sleep(self.linger(&written)).await;
+            sleep(self.linger(&traffic)).await;
         };
         let serving = async {
             let mut io = match &self.tls {
@@ -106,9 +107,9 @@ impl<S: HttpService + Sync> Transport<S> {
                     in_time(tls.accept(socket)).await?.map_err(Failure::Tls)?,
                 )),
             };
-            self.serve_streams(FrameLimiter::new(&mut io, &written), peer).await?;
+            self.serve_streams(FrameLimiter::new(&mut io, &traffic), &traffic, peer).await?;
             let mut unread = tokio::io::sink();
-            let _ = timeout(self.linger(&written), tokio::io::copy(&mut io, &mut unread)).await;
+            let _ = timeout(self.linger(&traffic), tokio::io::copy(&mut io, &mut unread)).await;
             Ok(())
         };
         tokio::select! {
@@ -118,20 +119,22 @@ impl<S: HttpService + Sync> Transport<S> {
         }
     }
 
-    fn linger(&self, written: &AtomicU64) -> Duration {
-        let in_transit = written.load(Relaxed) as f64 / SLOW_BYTES_A_SECOND;
+    fn linger(&self, traffic: &Traffic) -> Duration {
+        let in_transit = traffic.bytes_written.get() as f64 / SLOW_BYTES_A_SECOND;
         SHORTEST_LINGER + Duration::from_secs_f64(in_transit).min(self.longest_linger)
     }
 
     async fn serve_streams(
         &self,
         io: impl AsyncRead + AsyncWrite + Unpin,
+        traffic: &Arc<Traffic>,
         peer: &Peer,
     ) -> Result<(), Failure> {
         let mut connection = in_time(settings().handshake::<_, Chunk>(io)).await??;
         let leave = if self.draining.is_cancelled() { &self.closing } else { &self.draining };
         let (mut leave, mut leaving) = (pin!(leave.child_token().cancelled_owned()), false);
-        let mut missed_ping = pin!(keep_alive(connection.ping_pong()));
+        let mut missed_ping = pin!(keep_alive(connection.ping_pong(), traffic));
+        let mut windows = Windows::new(&self.wide_windows, traffic);
         let mut collectors = FuturesUnordered::new();
         poll_fn(|cx| {
             if !leaving && leave.as_mut().poll(cx).is_ready() {
@@ -147,12 +150,15 @@ impl<S: HttpService + Sync> Transport<S> {
                 };
                 let (mut head, frames) = request.into_parts();
                 head.extensions.insert(peer.clone());
-                let (body, collector) = RequestBody::new(frames);
+                let (body, collector) = RequestBody::new(frames, traffic.clone());
                 collectors.push(collector);
                 let request = Request::from_parts(head, body);
                 self.tasks.spawn(stream::serve(self.service.clone(), request, respond));
             }
             while let Poll::Ready(Some(())) = collectors.poll_next_unpin(cx) {}
+            if windows.adjust(&mut connection, cx) {
+                cx.waker().wake_by_ref();
+            }
             Poll::Pending
         })
         .await
@@ -163,9 +169,8 @@ fn settings() -> h2::server::Builder {
     let mut settings = h2::server::Builder::new();
     settings
         .max_concurrent_streams(STREAMS)
-        .initial_window_size(WINDOW)
-        // Every stream can fill its window, so one that waits never blocks another.
-        .initial_connection_window_size(WINDOW * (STREAMS + 1))
+        .initial_window_size(windows::NARROW)
+        .initial_connection_window_size(windows::CONNECTION)
         .max_frame_size(MAX_FRAME_BYTES)
         .max_header_list_size(MAX_HEADER_BYTES)
         // The frame limiter bounds what these two guards would, without ending the connection.
@@ -180,17 +185,19 @@ async fn in_time<T>(handshake: impl Future<Output = T>) -> Result<T, Failure> {
 }
 
 /// Returns when the client misses a ping.
-async fn keep_alive(pings: Option<PingPong>) {
-    if let Some(mut pings) = pings {
-        loop {
-            sleep(KEEPALIVE_INTERVAL).await;
-            match timeout(KEEPALIVE_TIMEOUT, pings.ping(Ping::opaque())).await {
-                Ok(Ok(_pong)) => {}
-                // The connection has failed, and reports that itself.
-                Ok(Err(_)) => break,
-                Err(_) => return,
+async fn keep_alive(pings: Option<PingPong>, traffic: &Traffic) {
+    const PING_BYTES: u64 = 17;
+    let moved = || traffic.bytes_read.get() + traffic.bytes_written.get();
+    let Some(mut pings) = pings else { return std::future::pending().await };
+    loop {
+        sleep(KEEPALIVE_INTERVAL).await;
+        let (mut pong, mut before) = (pin!(pings.ping(Ping::opaque())), moved() + PING_BYTES);
+        // An error here means that the connection has failed, and it reports that itself.
+        while timeout(KEEPALIVE_TIMEOUT, &mut pong).await.is_err() {
+            // On a thin link the ping or its answer may be queued behind data that is moving.
+            if moved() <= std::mem::replace(&mut before, moved()) {
+                return;
             }
         }
     }
-    std::future::pending().await
 }

@@ -5,59 +5,59 @@
 
 use std::io;
 use std::pin::Pin;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::task::{Context, Poll, ready};
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 
+use super::traffic::Traffic;
+
 const PREFACE_BYTES: usize = 24;
 const HEADER_BYTES: usize = 9;
+const SETTINGS: u8 = 4;
+const ACK: u8 = 1;
+
 /// How far one read may go past the end of the current frame.
 const LOOKAHEAD: usize = 2048;
 const FRAMES_PER_TURN: usize = 64;
 
+/// It also counts the traffic, since it sees every byte and every frame's header.
 pub(super) struct FrameLimiter<'a, T> {
     io: T,
-    /// Counts the bytes that go the other way.
-    written: &'a AtomicU64,
+    traffic: &'a Traffic,
     /// Bytes until the next frame's header.
     payload_left: usize,
+    header: [u8; HEADER_BYTES],
     header_seen: usize,
-    declared_len: usize,
     frames: usize,
 }
 
 impl<'a, T> FrameLimiter<'a, T> {
-    pub(super) fn new(io: T, written: &'a AtomicU64) -> Self {
-        Self {
-            io,
-            written,
-            payload_left: PREFACE_BYTES,
-            header_seen: 0,
-            declared_len: 0,
-            frames: 0,
-        }
+    pub(super) fn new(io: T, traffic: &'a Traffic) -> Self {
+        let header = [0; HEADER_BYTES];
+        Self { io, traffic, payload_left: PREFACE_BYTES, header, header_seen: 0, frames: 0 }
     }
 
     fn wrote(&self, count: usize) -> usize {
-        self.written.fetch_add(count as u64, Relaxed);
+        self.traffic.bytes_written.add(count);
         count
     }
 
     fn count_frames(&mut self, mut bytes: &[u8]) {
+        self.traffic.bytes_read.add(bytes.len());
         loop {
             let skipped = self.payload_left.min(bytes.len());
             self.payload_left -= skipped;
             let Some((&byte, rest)) = bytes[skipped..].split_first() else { return };
             bytes = rest;
-            // A header starts with the payload's length in three bytes.
-            if self.header_seen < 3 {
-                self.declared_len = self.declared_len << 8 | usize::from(byte);
-            }
+            self.header[self.header_seen] = byte;
             self.header_seen = (self.header_seen + 1) % HEADER_BYTES;
             if self.header_seen == 0 {
-                self.payload_left = std::mem::take(&mut self.declared_len);
+                let [high, middle, low, kind, flags, ..] = self.header;
+                self.payload_left = u32::from_be_bytes([0, high, middle, low]) as usize;
                 self.frames += 1;
+                if kind == SETTINGS && flags & ACK != 0 {
+                    self.traffic.settings_acks.add(1);
+                }
             }
         }
     }

@@ -11,6 +11,8 @@ mod request_body;
 mod stream;
 #[cfg(test)]
 mod tests;
+mod traffic;
+mod windows;
 
 pub(crate) use connection::{Failure, Peer, Transport};
 pub(crate) use listen::{AcceptProblem, accept, bind};

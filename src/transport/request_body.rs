@@ -15,6 +15,9 @@ use bytes::Bytes;
 use h2::RecvStream;
 use http_body::Frame;
 
+use super::traffic::Traffic;
+use super::windows::NARROW;
+
 /// The most that the service gets in one read.
 const BLOCK_BYTES: usize = 32 << 10;
 
@@ -24,10 +27,32 @@ struct State {
     /// `None` once the service has dropped the body.
     stream: Option<RecvStream>,
     blocks: VecDeque<Vec<u8>>,
+    /// The bytes in `blocks`.
+    waiting: usize,
+    traffic: Arc<Traffic>,
     /// Set when the last frame has arrived or the stream has failed.
     end: Option<Result<(), h2::Error>>,
     reader: Option<Waker>,
     collector: Option<Waker>,
+}
+
+impl State {
+    fn set_waiting(&mut self, waiting: usize) {
+        let old = std::mem::replace(&mut self.waiting, waiting);
+        let beyond_narrow = |bytes: usize| bytes.saturating_sub(NARROW as usize);
+        self.traffic.waiting.change(old, waiting);
+        self.traffic.waiting_beyond_narrow.change(beyond_narrow(old), beyond_narrow(waiting));
+    }
+
+    /// Lets the client send this many bytes more.
+    fn consume(&mut self, count: usize) {
+        self.set_waiting(self.waiting - count);
+        self.traffic.consumed.add(count);
+        if let Some(stream) = &mut self.stream {
+            // This fails only on a stream that is gone, which `end` reports.
+            let _ = stream.flow_control().release_capacity(count);
+        }
+    }
 }
 
 fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
@@ -37,11 +62,16 @@ fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
 impl RequestBody {
     /// The body, and the future that collects its frames. The connection's task must poll that,
     /// so that it runs whenever h2 has read some.
-    pub(super) fn new(stream: RecvStream) -> (Self, impl Future<Output = ()>) {
+    pub(super) fn new(
+        stream: RecvStream,
+        traffic: Arc<Traffic>,
+    ) -> (Self, impl Future<Output = ()>) {
         let state = Arc::new(Mutex::new(State {
             end: stream.is_end_stream().then_some(Ok(())),
             stream: Some(stream),
             blocks: VecDeque::new(),
+            waiting: 0,
+            traffic,
             reader: None,
             collector: None,
         }));
@@ -56,15 +86,20 @@ impl Collector {
     fn poll(&self, cx: &mut Context) -> Poll<()> {
         let state = &mut *lock(&self.0);
         let Some(stream) = &mut state.stream else { return Poll::Ready(()) };
+        let mut waiting = state.waiting;
         while state.end.is_none()
             && let Poll::Ready(frame) = stream.poll_data(cx)
         {
             match frame {
-                Some(Ok(bytes)) => append(&mut state.blocks, &bytes),
+                Some(Ok(bytes)) => {
+                    append(&mut state.blocks, &bytes);
+                    waiting += bytes.len();
+                }
                 Some(Err(error)) => state.end = Some(Err(error)),
                 None => state.end = Some(Ok(())),
             }
         }
+        state.set_waiting(waiting);
         if (state.end.is_some() || !state.blocks.is_empty())
             && let Some(reader) = state.reader.take()
         {
@@ -111,10 +146,7 @@ impl http_body::Body for RequestBody {
     ) -> Poll<Option<Result<Frame<Bytes>, h2::Error>>> {
         let state = &mut *lock(&self.0);
         if let Some(block) = state.blocks.pop_front() {
-            if let Some(stream) = &mut state.stream {
-                // This fails only on a stream that is gone, which `end` reports.
-                let _ = stream.flow_control().release_capacity(block.len());
-            }
+            state.consume(block.len());
             return Poll::Ready(Some(Ok(Frame::data(block.into()))));
         }
         match &mut state.end {
@@ -130,7 +162,9 @@ impl http_body::Body for RequestBody {
 impl Drop for RequestBody {
     fn drop(&mut self) {
         let mut state = lock(&self.0);
-        state.stream = None;
+        let unread = state.waiting;
+        state.consume(unread);
+        (state.stream, state.blocks) = (None, VecDeque::new());
         if let Some(collector) = state.collector.take().filter(|_| state.end.is_none()) {
             collector.wake();
         }

@@ -20,6 +20,7 @@ use tonic_health::server::HealthReporter;
 
 use super::monitor;
 use super::routes::{Services, services};
+use crate::engine::Budget;
 use crate::server::{Counted, Refusal, SolverService};
 use crate::transport::{AcceptProblem, Failure, Peer, Transport, accept};
 
@@ -27,6 +28,9 @@ use crate::transport::{AcceptProblem, Failure, Peer, Transport, accept};
 const TIME_TO_FAIL_CALLS: Duration = Duration::from_millis(200);
 /// The very end of it, which is kept for the process to exit.
 const TIME_TO_EXIT: Duration = Duration::from_millis(50);
+
+/// This comes out of the 128 MiB that the process may take beyond its memory limit.
+const MOST_FOR_WIDE_WINDOWS: u64 = 64 << 20;
 
 /// Has no `Debug`, so that the token cannot reach a log.
 pub(super) struct Options {
@@ -55,6 +59,7 @@ impl Server {
             draining: CancellationToken::new(),
             closing,
             longest_linger: drain_timeout,
+            wide_windows: Budget::new((solver.memory_limit() / 8).min(MOST_FOR_WIDE_WINDOWS)),
         };
         Ok(Arc::new(Self { solver, health, transport, drain_timeout }))
     }

@@ -1,0 +1,35 @@
+//! What has crossed one connection, for the parts that steer by it.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+#[derive(Default)]
+pub(super) struct Traffic {
+    pub(super) bytes_read: Count,
+    pub(super) bytes_written: Count,
+    /// How many of this side's SETTINGS frames the client has acknowledged.
+    pub(super) settings_acks: Count,
+    /// Request bytes that services have read or dropped.
+    pub(super) consumed: Count,
+    /// Request bytes that wait to be read.
+    pub(super) waiting: Count,
+    /// Those of them that are beyond their streams' narrow windows.
+    pub(super) waiting_beyond_narrow: Count,
+}
+
+#[derive(Default)]
+pub(super) struct Count(AtomicU64);
+
+impl Count {
+    pub(super) fn get(&self) -> u64 {
+        self.0.load(Relaxed)
+    }
+
+    pub(super) fn add(&self, count: usize) {
+        self.0.fetch_add(count as u64, Relaxed);
+    }
+
+    /// Follows one of its parts from `old` to `new`.
+    pub(super) fn change(&self, old: usize, new: usize) {
+        self.0.fetch_add((new as u64).wrapping_sub(old as u64), Relaxed);
+    }
+}
