@@ -65,6 +65,7 @@ pub(crate) struct Metrics {
     pub(super) jobs: Gauge,
     pub(crate) streams: Gauge,
     pub(crate) connections: Gauge,
+    pub(crate) dropped_log_lines: Counter,
 }
 
 impl Metrics {
@@ -101,6 +102,12 @@ impl Metrics {
             jobs: gauge(r, "jobs", "Jobs queued or running"),
             streams: gauge(r, "open_streams", "Open calls that solve"),
             connections: gauge(r, "open_connections", "Open gRPC connections"),
+            dropped_log_lines: add(
+                r,
+                "dropped_log_lines",
+                "Log lines that stderr did not take in time",
+                Counter::default(),
+            ),
             registry,
         }
     }

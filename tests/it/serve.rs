@@ -122,3 +122,43 @@ async fn health_keeps_deadlines_too() {
         assert_eq!(watch.read::<()>().await.1.code(), Code::DeadlineExceeded);
     }
 }
+
+#[tokio::test]
+async fn an_unread_log_blocks_neither_serving_nor_stopping() {
+    for read_at_last in [false, true] {
+        let (mut server, start_reading) = Server::spawn_with_unread_log(command(ANY_PORT));
+        let mut stub = server.stub().await;
+        for _ in 0..6000 {
+            assert_eq!(stub.solve_one(classic()).await.unwrap().into_inner().scores(), (6, 7));
+        }
+        assert!(server.metric("dropped_log_lines_total") > 0);
+        if read_at_last {
+            drop(start_reading);
+            server.until_logged("log lines were dropped").await;
+        }
+        server.signal("TERM");
+        assert_eq!(server.exit_code().await, Some(0));
+    }
+}
+
+#[tokio::test]
+async fn the_log_has_a_calls_ids_as_bounded_text() {
+    let server = Server::start("");
+    let (trace, long) = ("4bf92f3577b34da6a3ce929d0e0e4736", "x".repeat(5000));
+    let cases = [
+        (format!("00-{trace}-00f067aa0ba902b7-01"), "a\tb\" status=Ok \u{9b}2J\u{202e}"),
+        ("00-status=Ok-00f067aa0ba902b7-01".into(), &long),
+    ];
+    for (traceparent, id) in cases {
+        let headers = [("traceparent", &traceparent[..]), ("x-request-id", id)];
+        let connection = RawConnection::new(&server).await;
+        let mut call = connection.call_with("stonegame.v1.SolverService/Solve", &headers).await;
+        call.end();
+        call.read::<()>().await;
+    }
+    eventually("both are logged", || server.log().lines().count() == 2).await;
+    let escaped =
+        format!(r#"trace_id="{trace}" request_id="a\tb\" status=Ok \u{{9b}}2J\u{{202e}}""#);
+    assert_mentions(&server.log(), &[&escaped, &format!("request_id=\"{}\"", &long[..128])]);
+    assert_eq!(server.log().matches("trace_id").count(), 1);
+}

@@ -1,26 +1,27 @@
 //! `stonegame serve`: its flags, and the process around the server.
 
 mod layers;
+mod log;
 mod monitor;
 mod routes;
 mod server;
 mod tls;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use clap::{ValueEnum, value_parser};
+use clap::value_parser;
 use tokio::net::TcpListener;
-use tracing_subscriber::EnvFilter;
-use tracing_subscriber::filter::LevelFilter;
+use tracing_appender::non_blocking::ErrorCounter;
 
 use super::signals::Signals;
 use super::{allocator, threads_or_cores, token};
 use crate::server::{SettingNames, SolverService};
 use crate::transport::bind;
+use log::{Log, LogFormat};
 use server::{Options, Server};
 
 const DEFAULT_ADDRESS: &str = "localhost:50051";
@@ -31,8 +32,7 @@ const FLAGS: SettingNames = SettingNames {
     stall_timeout: "--stall-timeout",
 };
 
-/// How often freed memory is given back to the system.
-const TRIM_INTERVAL: Duration = Duration::from_secs(2);
+const HOUSEKEEPING_INTERVAL: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -74,25 +74,20 @@ pub(super) struct Args {
     log_format: LogFormat,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum LogFormat {
-    Text,
-    Json,
-}
-
 pub(super) fn run(args: Args) -> Result<ExitCode, String> {
     let threads = threads_or_cores(args.threads).get();
     let (solver, options) = configure(&args, threads)?;
-    start_log(args.log_format);
+    let log = Log::start(args.log_format);
     // These threads only move bytes, and each spare one costs wake-ups.
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(threads.div_ceil(2))
         .enable_all()
         .build()
         .map_err(|error| format!("cannot start threads: {error}"))?;
-    let served = runtime.block_on(serve(args, solver, options));
+    let served = runtime.block_on(serve(args, solver, options, log.dropped.clone()));
     runtime.shutdown_background();
-    served.map(|()| ExitCode::SUCCESS)
+    log.finish();
+    served
 }
 
 /// Reports every bad setting, one a line.
@@ -118,23 +113,12 @@ fn configure(args: &Args, threads: usize) -> Result<(SolverService, Options), St
     }
 }
 
-fn start_log(format: LogFormat) {
-    let filter =
-        EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
-    let log = tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_writer(io::stderr)
-        .log_internal_errors(false);
-    match format {
-        LogFormat::Text => log.with_ansi(super::wants_colour(io::stderr().is_terminal())).init(),
-        LogFormat::Json => log.json().flatten_event(true).init(),
-    }
-    std::panic::set_hook(Box::new(|panic| {
-        tracing::error!(panic = panic.to_string(), "a thread panicked")
-    }));
-}
-
-async fn serve(mut args: Args, solver: SolverService, options: Options) -> Result<(), String> {
+async fn serve(
+    mut args: Args,
+    solver: SolverService,
+    options: Options,
+    dropped_lines: ErrorCounter,
+) -> Result<ExitCode, String> {
     if args.listen.is_empty() {
         args.listen.push(DEFAULT_ADDRESS.into());
     }
@@ -142,7 +126,7 @@ async fn serve(mut args: Args, solver: SolverService, options: Options) -> Resul
     let mut signals = Signals::new().map_err(|error| format!("cannot handle signals: {error}"))?;
     let is_open = options.tls.is_none() && options.token.is_none();
     let largest_message = ByteSize(solver.max_message_bytes() as u64);
-    let server = Server::new(solver, options).await?;
+    let server = Server::new(solver, options, dropped_lines.clone()).await?;
 
     if largest_message < args.max_message_size {
         tracing::warn!("--memory-limit lowers the largest message to {largest_message}");
@@ -162,19 +146,27 @@ async fn serve(mut args: Args, solver: SolverService, options: Options) -> Resul
 
     server.listen(listeners);
     server.listen_for_monitoring(monitors);
-    tokio::spawn(async {
-        loop {
-            tokio::time::sleep(TRIM_INTERVAL).await;
-            let _ = tokio::task::spawn_blocking(allocator::trim).await;
-        }
-    });
+    tokio::spawn(keep_house(dropped_lines));
 
     signals.next().await;
     tokio::select! {
-        () = server.drain() => Ok(()),
+        () = server.drain() => Ok(ExitCode::SUCCESS),
         number = signals.next() => {
             tracing::warn!("a second signal; exiting at once");
-            std::process::exit(128 + number)
+            Ok(ExitCode::from(128 + number as u8))
+        }
+    }
+}
+
+/// Gives freed memory back to the system, and says so when the log has lost lines.
+async fn keep_house(dropped_lines: ErrorCounter) {
+    let mut reported = 0;
+    loop {
+        tokio::time::sleep(HOUSEKEEPING_INTERVAL).await;
+        let _ = tokio::task::spawn_blocking(allocator::trim).await;
+        let total = dropped_lines.dropped_lines();
+        if total > std::mem::replace(&mut reported, total) {
+            tracing::warn!(total, "log lines were dropped, because stderr is not read fast enough");
         }
     }
 }

@@ -6,6 +6,7 @@
 
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use tokio::net::{TcpListener, TcpStream};
@@ -17,6 +18,7 @@ use tokio_util::task::TaskTracker;
 use tonic::server::NamedService;
 use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
+use tracing_appender::non_blocking::ErrorCounter;
 
 use super::monitor;
 use super::routes::{Services, services};
@@ -25,9 +27,9 @@ use crate::server::{Counted, Refusal, SolverService};
 use crate::transport::{AcceptProblem, Failure, Peer, Transport, accept};
 
 /// The end of the drain timeout that is kept for telling unfinished calls that they failed.
-const TIME_TO_FAIL_CALLS: Duration = Duration::from_millis(200);
+const TIME_TO_FAIL_CALLS: Duration = Duration::from_millis(150);
 /// The very end of it, which is kept for the process to exit.
-const TIME_TO_EXIT: Duration = Duration::from_millis(50);
+const TIME_TO_EXIT: Duration = Duration::from_millis(100);
 
 /// This comes out of the 128 MiB that the process may take beyond its memory limit.
 const MOST_FOR_WIDE_WINDOWS: u64 = 64 << 20;
@@ -44,10 +46,15 @@ pub(super) struct Server {
     health: HealthReporter,
     transport: Transport<Services>,
     drain_timeout: Duration,
+    dropped_log_lines: ErrorCounter,
 }
 
 impl Server {
-    pub(super) async fn new(solver: SolverService, options: Options) -> Result<Arc<Self>, String> {
+    pub(super) async fn new(
+        solver: SolverService,
+        options: Options,
+        dropped_log_lines: ErrorCounter,
+    ) -> Result<Arc<Self>, String> {
         let Options { tls, token, drain_timeout } = options;
         let (health, closing) = (HealthReporter::new(), CancellationToken::new());
         health.set_serving::<SolverService>().await;
@@ -61,7 +68,7 @@ impl Server {
             longest_linger: drain_timeout,
             wide_windows: Budget::new((solver.memory_limit() / 8).min(MOST_FOR_WIDE_WINDOWS)),
         };
-        Ok(Arc::new(Self { solver, health, transport, drain_timeout }))
+        Ok(Arc::new(Self { solver, health, transport, drain_timeout, dropped_log_lines }))
     }
 
     /// Serves gRPC on these listeners, with as many connections in all as the solver takes calls.
@@ -115,12 +122,14 @@ impl Server {
     }
 
     async fn serve_monitoring(self: Arc<Self>, socket: TcpStream, _: SocketAddr) {
+        let dropped = self.dropped_log_lines.dropped_lines() as u64;
+        self.solver.counters().dropped_log_lines.inner().fetch_max(dropped, Relaxed);
         monitor::serve(socket, &self.solver, &self.transport.draining).await;
     }
 
     /// Takes at most the drain timeout.
     pub(super) async fn drain(&self) {
-        let Self { solver, health, transport, drain_timeout } = self;
+        let Self { solver, health, transport, drain_timeout, .. } = self;
         let end = Instant::now() + *drain_timeout - TIME_TO_EXIT.min(*drain_timeout / 10);
         let time_to_solve =
             *drain_timeout - (TIME_TO_FAIL_CALLS + TIME_TO_EXIT).min(*drain_timeout / 2);

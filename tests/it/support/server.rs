@@ -1,6 +1,6 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, mpsc};
 
 use tonic::transport::{Channel, Endpoint};
 
@@ -66,11 +66,20 @@ impl Server {
     }
 
     /// The command must print a `listening on` line and then a `metrics on` line.
-    pub fn spawn(mut command: Command) -> Self {
+    pub fn spawn(command: Command) -> Self {
+        let (server, start_reading) = Self::spawn_with_unread_log(command);
+        drop(start_reading);
+        server
+    }
+
+    /// Its stderr is a pipe that is not read until the sender is dropped.
+    pub fn spawn_with_unread_log(mut command: Command) -> (Self, mpsc::Sender<()>) {
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let (start_reading, started) = mpsc::channel();
         let log = Arc::<Mutex<String>>::default();
         let (stderr, sink) = (BufReader::new(child.stderr.take().unwrap()), log.clone());
         std::thread::spawn(move || {
+            let _ = started.recv();
             stderr
                 .lines()
                 .map_while(Result::ok)
@@ -79,10 +88,13 @@ impl Server {
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
         let mut after = |prefix| {
             let found = lines.find_map(|line| Some(line.strip_prefix(prefix)?.to_owned()));
-            found.unwrap_or_else(|| panic!("the server did not start: {}", log.lock().unwrap()))
+            found.expect("the server did not start")
         };
         let (address, monitor) = (after("listening on "), after("metrics on "));
-        Self { address, running: Running::Process(Process { child, monitor, log }) }
+        (
+            Self { address, running: Running::Process(Process { child, monitor, log }) },
+            start_reading,
+        )
     }
 
     fn process(&self) -> &Process {

@@ -5,7 +5,7 @@ use std::task::{Context, Poll};
 use std::time::Instant;
 
 use futures_util::future::BoxFuture;
-use http::{HeaderMap, Request, Response};
+use http::{HeaderMap, HeaderValue, Request, Response};
 use http_body::Body as _;
 use http_body_util::BodyExt;
 use tonic::body::Body;
@@ -15,7 +15,8 @@ use tower_service::Service;
 use crate::server::Report;
 use crate::transport::Peer;
 
-const LONGEST_METHOD: usize = 100;
+/// The most characters of a client's text that reach the log.
+const LONGEST_TEXT: usize = 128;
 
 #[derive(Clone)]
 pub(in crate::cli::serve) struct CallLog<S>(pub(in crate::cli::serve) S);
@@ -41,8 +42,21 @@ impl Drop for Ending {
     }
 }
 
+fn bounded(text: &[u8]) -> String {
+    String::from_utf8_lossy(text).chars().take(LONGEST_TEXT).collect()
+}
+
+/// The second field of W3C's `version-trace-parent-flags`, which has 32 hexadecimal digits.
+fn trace_id(traceparent: &[u8]) -> Option<&[u8]> {
+    let id = traceparent.split(|&byte| byte == b'-').nth(1)?;
+    (id.len() == 32 && id.iter().all(u8::is_ascii_hexdigit)).then_some(id)
+}
+
 fn report_to_log<B>(request: &Request<B>) -> Report {
-    let method: String = request.uri().path().chars().take(LONGEST_METHOD).collect();
+    let header = |name| request.headers().get(name).map(HeaderValue::as_bytes);
+    let method = bounded(request.uri().path().as_bytes());
+    let request_id = header("x-request-id").map(bounded);
+    let trace_id = header("traceparent").and_then(trace_id).map(bounded);
     let (peer, started) = (request.extensions().get::<Peer>().cloned(), Instant::now());
     Report::new(move |status, games| {
         // Strings are logged quoted and escaped.
@@ -53,6 +67,8 @@ fn report_to_log<B>(request: &Request<B>) -> Report {
             reason = (status.code() != Code::Ok).then(|| status.message()),
             games,
             micros = started.elapsed().as_micros() as u64,
+            trace_id,
+            request_id,
             "call",
         );
     })
