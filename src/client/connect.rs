@@ -10,6 +10,7 @@ use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
 use tonic::{Request, Status};
 
+use super::certificates::in_plain_words;
 use super::{CALLS_IN_FLIGHT, Client, ClientError, Retry};
 use crate::wire::pb::DescribeRequest;
 use crate::wire::pb::solver_service_client::SolverServiceClient;
@@ -113,28 +114,35 @@ impl Builder {
         Ok(Bearer(Some(value)))
     }
 
-    fn endpoint(&self) -> Result<Endpoint, ClientError> {
+    /// The address as tonic takes it, and whether it has TLS.
+    fn url(&self) -> Result<(String, bool), ClientError> {
         let has_certificates = self.authority.is_some() || self.identity.is_some();
-        let (tls, host) = match self.address.split_once("://") {
-            None => (has_certificates, &self.address[..]),
-            Some(("https", host)) => (true, host),
-            Some(("http", host)) if !has_certificates => (false, host),
-            Some(("http", _)) => {
-                return Err(ClientError::invalid("TLS settings need https://, not http://"));
+        let (address, invalid) = (&self.address, |problem| Err(ClientError::invalid(problem)));
+        match (address.split_once("://"), has_certificates) {
+            (_, false) if address.starts_with("unix:") => Ok((address.clone(), false)),
+            _ if address.starts_with("unix:") => {
+                invalid("this client has no TLS over a Unix socket")
             }
-            Some(_) => {
-                return Err(ClientError::invalid("the URL must start with http:// or https://"));
-            }
-        };
-        let endpoint =
-            Endpoint::from_shared(format!("http{}://{host}", if tls { "s" } else { "" }))
-                .map_err(|_| ClientError::invalid("the address is neither host:port nor a URL"))?
-                .connect_timeout(FIRST_CONTACT)
-                .http2_keep_alive_interval(Duration::from_secs(15))
-                .keep_alive_timeout(Duration::from_secs(15))
-                // h2's allowance for small unread frames is half the connection's window.
-                .initial_stream_window_size(1 << 20)
-                .initial_connection_window_size(256 << 20);
+            (None, false) => Ok((format!("http://{address}"), false)),
+            (None, true) => Ok((format!("https://{address}"), true)),
+            (Some(("https", _)), _) => Ok((address.clone(), true)),
+            (Some(("http", _)), false) => Ok((address.clone(), false)),
+            (Some(("http", _)), true) => invalid("TLS settings need https://, not http://"),
+            (Some(_), _) => invalid("the URL must start with http:// or https://"),
+        }
+    }
+
+    fn endpoint(&self) -> Result<Endpoint, ClientError> {
+        let (url, tls) = self.url()?;
+        let endpoint = Endpoint::from_shared(url)
+            .map_err(|_| ClientError::invalid("the address is not host:port, unix:PATH or a URL"))?
+            .connect_timeout(FIRST_CONTACT)
+            .http2_keep_alive_interval(Duration::from_secs(15))
+            // On a thin link, a ping may wait long behind an upload.
+            .keep_alive_timeout(Duration::from_secs(60))
+            // h2's allowance for small unread frames is half the connection's window.
+            .initial_stream_window_size(1 << 20)
+            .initial_connection_window_size(256 << 20);
         if !tls {
             return Ok(endpoint);
         }
@@ -148,7 +156,7 @@ impl Builder {
         endpoint.tls_config(config).map_err(|error| {
             let cause =
                 std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string);
-            ClientError::invalid(format!("cannot set up TLS: {cause}"))
+            ClientError::invalid(format!("cannot set up TLS: {}", in_plain_words(cause)))
         })
     }
 }

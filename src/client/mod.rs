@@ -16,6 +16,7 @@
 //! # }
 //! ```
 
+mod certificates;
 mod connect;
 mod pieces;
 mod retry;
@@ -29,6 +30,7 @@ use prost::Message;
 use tokio::sync::Semaphore;
 use tonic::{Code, Status};
 
+pub(crate) use certificates::certificate_advice;
 pub use connect::Builder;
 pub use retry::ClientError;
 
@@ -62,7 +64,7 @@ impl std::fmt::Debug for Client {
 }
 
 impl Client {
-    /// Starts on a connection to `host:port`, or to an `http://` or `https://` URL.
+    /// Starts on a connection to `host:port`, to `unix:PATH`, or to an `http://` or `https://` URL.
     pub fn builder(address: impl Into<String>) -> Builder {
         Builder::new(address.into())
     }

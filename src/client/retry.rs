@@ -7,6 +7,8 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep};
 use tonic::{Code, Status};
 
+use super::certificates::in_plain_words;
+
 const BACKOFF: [Duration; 2] = [Duration::from_millis(50), Duration::from_secs(2)];
 
 /// A call that failed as a whole.
@@ -30,9 +32,10 @@ impl ClientError {
     pub(super) fn of(status: &Status) -> Self {
         // A status with a source was made here, of a broken connection, under whatever code.
         match causes(status).last() {
-            Some(cause) => {
-                Self { code: Code::Unavailable, message: format!("the connection failed: {cause}") }
-            }
+            Some(cause) => Self {
+                code: Code::Unavailable,
+                message: format!("the connection failed: {}", in_plain_words(cause)),
+            },
             None => Self {
                 code: status.code(),
                 message: format!("{:?}: {}", status.code(), status.message()),

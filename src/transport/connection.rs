@@ -83,6 +83,8 @@ pub(crate) struct Transport<S> {
     pub(crate) draining: CancellationToken,
     /// Sends a GOAWAY on every connection, and closes it once it has lingered.
     pub(crate) closing: CancellationToken,
+    /// Sends a GOAWAY on a connection of about this age. Its open streams go on.
+    pub(crate) max_age: Option<Duration>,
     pub(crate) longest_linger: Duration,
     /// The memory for requests that fast clients may send ahead.
     pub(crate) wide_windows: Budget,
@@ -119,6 +121,14 @@ impl<S: HttpService + Sync> Transport<S> {
         }
     }
 
+    async fn time_to_leave(&self) {
+        let stop = if self.draining.is_cancelled() { &self.closing } else { &self.draining };
+        // Jitter keeps connections that were made together from returning together.
+        let age =
+            self.max_age.map_or(Duration::MAX, |age| age.mul_f64(0.9 + 0.2 * fastrand::f64()));
+        stop.child_token().run_until_cancelled(sleep(age)).await;
+    }
+
     fn linger(&self, traffic: &Traffic) -> Duration {
         let in_transit = traffic.bytes_written.get() as f64 / SLOW_BYTES_A_SECOND;
         SHORTEST_LINGER + Duration::from_secs_f64(in_transit).min(self.longest_linger)
@@ -131,8 +141,7 @@ impl<S: HttpService + Sync> Transport<S> {
         peer: &Peer,
     ) -> Result<(), Failure> {
         let mut connection = in_time(settings().handshake::<_, Chunk>(io)).await??;
-        let leave = if self.draining.is_cancelled() { &self.closing } else { &self.draining };
-        let (mut leave, mut leaving) = (pin!(leave.child_token().cancelled_owned()), false);
+        let (mut leave, mut leaving) = (pin!(self.time_to_leave()), false);
         let mut missed_ping = pin!(keep_alive(connection.ping_pong(), traffic));
         let mut windows = Windows::new(&self.wide_windows, traffic);
         let mut collectors = FuturesUnordered::new();

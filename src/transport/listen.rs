@@ -1,48 +1,119 @@
-//! Binds addresses and accepts connections.
+//! Binds TCP addresses and Unix sockets.
 
+use std::fmt;
 use std::io::{self, ErrorKind};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
-use std::sync::Arc;
-use std::time::Duration;
 
-use socket2::{Domain, Socket, Type};
-use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::Semaphore;
-use tokio_util::task::TaskTracker;
+use socket2::{Domain, Type};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::TcpListener;
 
-const SHORTEST_BACKOFF: Duration = Duration::from_millis(10);
-const LONGEST_BACKOFF: Duration = Duration::from_secs(1);
+use super::connection::Peer;
+#[cfg(unix)]
+use super::unix::SocketFile;
 
-/// Binds every address that each `HOST:PORT` stands for. An empty host means `localhost`.
-pub(crate) fn bind(names: &[String]) -> Result<Vec<TcpListener>, String> {
-    let resolved = names.iter().map(|name| {
-        resolve(name).map_err(|error| format!("cannot listen on {name:?}: {error}; give HOST:PORT"))
+pub(crate) trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
+
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
+
+pub(crate) type Socket = Box<dyn Stream>;
+
+/// Displays as the address that a client would be given.
+pub(crate) enum Listener {
+    Tcp(TcpListener, SocketAddr),
+    #[cfg(unix)]
+    Unix(SocketFile),
+}
+
+impl Listener {
+    /// Whether only this machine can connect.
+    pub(crate) fn is_local(&self) -> bool {
+        !matches!(self, Self::Tcp(_, address) if !address.ip().to_canonical().is_loopback())
+    }
+
+    pub(super) async fn accept(&self) -> io::Result<(Socket, Peer)> {
+        match self {
+            Self::Tcp(listener, _) => {
+                let (socket, peer) = listener.accept().await?;
+                // This fails only on a socket that is already broken, which its first read reports.
+                let _ = socket.set_nodelay(true);
+                Ok((Box::new(socket), Peer::new(peer)))
+            }
+            #[cfg(unix)]
+            Self::Unix(file) => Ok((Box::new(file.listener.accept().await?.0), Peer::new("unix"))),
+        }
+    }
+}
+
+impl fmt::Display for Listener {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Tcp(_, address) => address.fmt(f),
+            #[cfg(unix)]
+            Self::Unix(file) => write!(f, "unix:{}", file.path.display()),
+        }
+    }
+}
+
+/// Binds each `unix:PATH`, and every address that each `HOST:PORT` stands for. An empty host means
+/// `localhost`.
+pub(crate) fn bind(names: &[String]) -> Result<Vec<Listener>, String> {
+    let hosts = names.iter().filter(|name| unix_path(name).is_none());
+    let resolved = hosts.map(|name| {
+        let problem =
+            |error| format!("cannot listen on {name:?}: {error}; give HOST:PORT or unix:PATH");
+        resolve(name).map_err(problem)
     });
     let resolved = resolved.collect::<Result<Vec<_>, _>>()?;
     // `[::]` takes IPv4 as well, unless that would clash with an IPv4 address in the list.
     let only_v6 = resolved.iter().flatten().any(SocketAddr::is_ipv4);
-    let mut listeners = Vec::new();
-    for addresses in resolved {
-        let mut port = None;
-        for mut address in addresses {
-            address.set_port(port.unwrap_or(address.port()));
-            match bind_one(address, only_v6)
-                .and_then(|listener| Ok((listener.local_addr()?, listener)))
-            {
-                Ok((bound, listener)) => {
-                    port = Some(bound.port());
-                    listeners.push(listener);
-                }
-                // A name's IPv6 address on a machine without IPv6.
-                Err(error)
-                    if port.is_some()
-                        && address.is_ipv6()
-                        && error.kind() != ErrorKind::AddrInUse => {}
-                Err(error) => return Err(format!("cannot listen on {address}: {error}")),
-            }
+    let (mut listeners, mut resolved) = (Vec::new(), resolved.into_iter());
+    for name in names {
+        match unix_path(name) {
+            Some(path) => listeners.push(
+                bind_unix(path).map_err(|error| format!("cannot listen on {name:?}: {error}"))?,
+            ),
+            None => bind_on_one_port(resolved.next().unwrap_or_default(), only_v6, &mut listeners)?,
         }
     }
     Ok(listeners)
+}
+
+fn unix_path(name: &str) -> Option<&str> {
+    name.strip_prefix("unix://").or(name.strip_prefix("unix:"))
+}
+
+#[cfg(unix)]
+fn bind_unix(path: &str) -> io::Result<Listener> {
+    SocketFile::bind(path.as_ref()).map(Listener::Unix)
+}
+
+#[cfg(not(unix))]
+fn bind_unix(_: &str) -> io::Result<Listener> {
+    Err(ErrorKind::Unsupported.into())
+}
+
+fn bind_on_one_port(
+    addresses: Vec<SocketAddr>,
+    only_v6: bool,
+    listeners: &mut Vec<Listener>,
+) -> Result<(), String> {
+    let mut port = None;
+    for mut address in addresses {
+        address.set_port(port.unwrap_or(address.port()));
+        match bind_one(address, only_v6).and_then(|listener| Ok((listener.local_addr()?, listener)))
+        {
+            Ok((bound, listener)) => {
+                port = Some(bound.port());
+                listeners.push(Listener::Tcp(listener, bound));
+            }
+            // A name's IPv6 address on a machine without IPv6.
+            Err(error)
+                if port.is_some() && address.is_ipv6() && error.kind() != ErrorKind::AddrInUse => {}
+            Err(error) => return Err(format!("cannot listen on {address}: {error}")),
+        }
+    }
+    Ok(())
 }
 
 /// IPv4 first.
@@ -60,7 +131,7 @@ fn resolve(name: &str) -> io::Result<Vec<SocketAddr>> {
 }
 
 fn bind_one(address: SocketAddr, only_v6: bool) -> io::Result<TcpListener> {
-    let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
+    let socket = socket2::Socket::new(Domain::for_address(address), Type::STREAM, None)?;
     if address.is_ipv6() {
         socket.set_only_v6(only_v6)?;
     }
@@ -70,51 +141,4 @@ fn bind_one(address: SocketAddr, only_v6: bool) -> io::Result<TcpListener> {
     socket.bind(&address.into())?;
     socket.listen(1024)?;
     TcpListener::from_std(socket.into())
-}
-
-/// Why a connection was not served.
-pub(crate) enum AcceptProblem {
-    Failed,
-    NoFreeSlot,
-}
-
-/// Spawns `serve` for each connection that finds a free slot. It runs until it is dropped.
-pub(crate) async fn accept<F: Future<Output = ()> + Send + 'static>(
-    listener: TcpListener,
-    slots: Arc<Semaphore>,
-    tasks: TaskTracker,
-    count: impl Fn(AcceptProblem),
-    serve: impl Fn(TcpStream, SocketAddr) -> F,
-) {
-    let (mut backoff, mut was_full) = (SHORTEST_BACKOFF, false);
-    loop {
-        let (socket, peer) = match listener.accept().await {
-            Ok(accepted) => accepted,
-            Err(error) if error.kind() == ErrorKind::ConnectionAborted => continue,
-            // Out of file descriptors, most likely. Trying again at once would spin.
-            Err(error) => {
-                tracing::warn!(%error, ?backoff, "cannot accept a connection");
-                count(AcceptProblem::Failed);
-                tokio::time::sleep(backoff).await;
-                backoff = (2 * backoff).min(LONGEST_BACKOFF);
-                continue;
-            }
-        };
-        backoff = SHORTEST_BACKOFF;
-        let Ok(slot) = slots.clone().try_acquire_owned() else {
-            if !std::mem::replace(&mut was_full, true) {
-                tracing::warn!(%peer, "at the limit of connections; closing new ones");
-            }
-            count(AcceptProblem::NoFreeSlot);
-            continue;
-        };
-        was_full = false;
-        // This fails only on a socket that is already broken, which its first read reports.
-        let _ = socket.set_nodelay(true);
-        let serving = serve(socket, peer);
-        tasks.spawn(async move {
-            serving.await;
-            drop(slot);
-        });
-    }
 }

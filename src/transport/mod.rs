@@ -4,6 +4,7 @@
 //! need: frames that wait are joined (see `request_body`), and a service can reset a stream whose
 //! client does not read.
 
+mod accept;
 mod connection;
 mod frame_limiter;
 mod listen;
@@ -12,7 +13,10 @@ mod stream;
 #[cfg(test)]
 mod tests;
 mod traffic;
+#[cfg(unix)]
+mod unix;
 mod windows;
 
+pub(crate) use accept::{ShortConnections, accept};
 pub(crate) use connection::{Failure, Peer, Transport};
-pub(crate) use listen::{AcceptProblem, accept, bind};
+pub(crate) use listen::{Listener, Socket, bind};

@@ -49,6 +49,7 @@ fn connect_with(tls: Option<TlsAcceptor>, wide_windows: &Budget) -> (DuplexStrea
         tasks: Default::default(),
         draining: Default::default(),
         closing: Default::default(),
+        max_age: None,
         longest_linger: Duration::ZERO,
         wide_windows: wide_windows.clone(),
     };

@@ -22,6 +22,7 @@ async fn accepted_games_are_answered_and_open_streams_fail() {
     assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::NotServing);
     assert_eq!(collect(idle_responses).await.unwrap_err().code(), Code::Unavailable);
     assert_mentions(&server.get("/readyz"), &["503"]);
+    assert_mentions(&server.get("/livez"), &["200 OK"]);
     assert_eq!(open(&mut server.stub().await).await.unwrap_err().code(), Code::Unavailable);
     let (parts, status) = accepted.read::<pb::SolveBatchResponse>().await;
     let rows: usize = parts.iter().map(|part| part.verdicts.len()).sum();

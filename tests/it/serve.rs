@@ -2,6 +2,9 @@
 
 use prost::Message;
 use tonic::Code;
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::health_client::HealthClient;
 
 use crate::support::*;
 
@@ -85,13 +88,21 @@ async fn freed_scratch_does_not_pile_up_in_the_threads() {
 }
 
 #[tokio::test]
-async fn connections_past_their_limit_are_closed() {
+async fn connections_past_their_limit_get_only_health_checks() {
     let server = Server::start("--memory-limit 16MiB");
     let mut held = Vec::new();
-    for _ in 0..129 {
+    // These fill the places for probes too, twice over.
+    for _ in 0..256 {
         held.push(tokio::net::TcpStream::connect(&server.address).await.unwrap());
     }
-    eventually("one is refused", || server.refusals("too_many_connections") == 1).await;
+    eventually("half are refused", || server.refusals("too_many_connections") == 128).await;
+    let channel = server.channel().await;
+    let health = HealthClient::new(channel.clone()).check(HealthCheckRequest::default()).await;
+    assert_eq!(health.unwrap().into_inner().status(), ServingStatus::Serving);
+    let status = Stub::new(channel).solve_one(classic()).await.unwrap_err();
+    assert_eq!(status.code(), Code::Unavailable);
+    assert_mentions(status.message(), &["128 connections"]);
+    assert_mentions(&server.get("/livez"), &["200 OK"]);
     drop(held);
     eventually("they are closed", || server.metric("open_connections") == 0).await;
     assert_eq!(
@@ -161,4 +172,41 @@ async fn the_log_has_a_calls_ids_as_bounded_text() {
         format!(r#"trace_id="{trace}" request_id="a\tb\" status=Ok \u{{9b}}2J\u{{202e}}""#);
     assert_mentions(&server.log(), &[&escaped, &format!("request_id=\"{}\"", &long[..128])]);
     assert_eq!(server.log().matches("trace_id").count(), 1);
+}
+
+#[tokio::test]
+async fn an_old_connection_takes_no_new_calls_and_finishes_its_open_one() {
+    let server = Server::start("--max-connection-age 200ms");
+    let mut stub = server.stub().await;
+    let (sender, mut responses) = open(&mut stub).await.unwrap();
+    while server.metric("open_connections") < 2 {
+        // A call that races the GOAWAY may be refused.
+        let _ = stub.solve_one(classic()).await;
+    }
+    sender.send(classic()).unwrap();
+    assert_eq!(responses.message().await.unwrap().unwrap().scores(), (6, 7));
+    drop(sender);
+    assert_eq!(responses.message().await.unwrap(), None);
+    eventually("the server closes both", || server.metric("open_connections") == 0).await;
+}
+
+#[tokio::test]
+async fn a_unix_socket_is_served_and_only_a_dead_servers_file_is_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("solver.sock");
+    let serve = format!("serve --listen unix:{} --metrics-listen 127.0.0.1:0", path.display());
+    std::fs::write(&path, "precious").unwrap();
+    assert_mentions(&run(&serve, "").stderr, &["no socket"]);
+    std::fs::remove_file(&path).unwrap();
+
+    let killed = Server::spawn(command(&serve));
+    assert_mentions(&run(&serve, "").stderr, &["in use"]);
+    drop(killed);
+    let mut server = Server::spawn(command(&serve));
+    for address in [server.address.clone(), format!("unix://{}", path.display())] {
+        let solve = format!("solve --variant 1406 --output-format answer --server {address}");
+        assert_eq!(run(&solve, "1 2 3 7\n-1 -2 -3\n").stdout, "Bimal\nTie\n");
+    }
+    server.signal("TERM");
+    assert_eq!((server.exit_code().await, path.exists()), (Some(0), false));
 }

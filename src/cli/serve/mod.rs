@@ -14,7 +14,6 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use clap::value_parser;
-use tokio::net::TcpListener;
 use tracing_appender::non_blocking::ErrorCounter;
 
 use super::signals::Signals;
@@ -36,7 +35,7 @@ const HOUSEKEEPING_INTERVAL: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Where to listen, as HOST:PORT; repeat it for more [default: port 50051 on loopback]
+    /// Where to listen, as HOST:PORT or unix:PATH; repeat it for more [default: port 50051 on loopback]
     #[arg(long, value_name = "ADDR", env = "STONEGAME_LISTEN", value_delimiter = ',')]
     listen: Vec<String>,
     /// How many threads solve at once [default: one for each core]
@@ -54,6 +53,9 @@ pub(super) struct Args {
     /// The longest time from SIGTERM or SIGINT to the exit
     #[arg(long, value_name = "TIME", env = "STONEGAME_DRAIN_TIMEOUT", default_value = "10s", value_parser = super::duration)]
     drain_timeout: Duration,
+    /// Ask clients to reconnect after about this long, so that new replicas get work [default: never]
+    #[arg(long, value_name = "TIME", env = "STONEGAME_MAX_CONNECTION_AGE", value_parser = positive_duration)]
+    max_connection_age: Option<Duration>,
     /// Serve TLS with this PEM certificate chain
     #[arg(long, value_name = "FILE", env = "STONEGAME_TLS_CERT", requires = "tls_key")]
     tls_cert: Option<PathBuf>,
@@ -66,12 +68,18 @@ pub(super) struct Args {
     /// Require the bearer token in this file of every call but health checks
     #[arg(long, value_name = "FILE", env = "STONEGAME_TOKEN_FILE")]
     token_file: Option<PathBuf>,
-    /// Serve /metrics and /readyz over HTTP at this HOST:PORT
+    /// Serve /metrics, /readyz and /livez over HTTP at this HOST:PORT
     #[arg(long, value_name = "ADDR", env = "STONEGAME_METRICS_LISTEN")]
     metrics_listen: Option<String>,
     /// The form of the log on stderr; RUST_LOG sets its level
     #[arg(long, value_name = "FORMAT", env = "STONEGAME_LOG_FORMAT", default_value = "text")]
     log_format: LogFormat,
+}
+
+fn positive_duration(text: &str) -> Result<Duration, String> {
+    Some(super::duration(text)?)
+        .filter(|time| !time.is_zero())
+        .ok_or_else(|| "it must be more than zero".into())
 }
 
 pub(super) fn run(args: Args) -> Result<ExitCode, String> {
@@ -104,7 +112,8 @@ fn configure(args: &Args, threads: usize) -> Result<(SolverService, Options), St
     let tls = tls.map(|(cert, key)| tls::acceptor(cert, key, args.tls_client_ca.as_deref()));
     match (solver, tls.transpose(), args.token_file.as_deref().map(token::read).transpose()) {
         (Ok(solver), Ok(tls), Ok(token)) => {
-            Ok((solver, Options { tls, token, drain_timeout: args.drain_timeout }))
+            let Args { drain_timeout, max_connection_age, .. } = *args;
+            Ok((solver, Options { tls, token, drain_timeout, max_connection_age }))
         }
         (solver, tls, token) => {
             let problems = [solver.err(), tls.err(), token.err()];
@@ -131,16 +140,13 @@ async fn serve(
     if largest_message < args.max_message_size {
         tracing::warn!("--memory-limit lowers the largest message to {largest_message}");
     }
-    let addresses = |listeners: &[TcpListener]| {
-        listeners.iter().flat_map(TcpListener::local_addr).collect::<Vec<_>>()
-    };
-    for address in addresses(&listeners) {
-        if is_open && !address.ip().to_canonical().is_loopback() {
+    for address in &listeners {
+        if is_open && !address.is_local() {
             tracing::warn!(%address, "listening beyond loopback with neither TLS nor a token: anyone can call");
         }
         let _ = writeln!(io::stdout(), "listening on {address}");
     }
-    for address in addresses(&monitors) {
+    for address in &monitors {
         let _ = writeln!(io::stdout(), "metrics on {address}");
     }
 

@@ -1,24 +1,19 @@
-//! `/metrics` and `/readyz`, over plain HTTP.
-
-use std::time::Duration;
+//! `/metrics`, `/readyz` and `/livez`, over plain HTTP.
 
 use http::header::CONTENT_TYPE;
 use http::{Response, StatusCode};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
-use tokio::net::TcpStream;
 use tokio_util::sync::CancellationToken;
 
 use crate::server::SolverService;
-
-pub(super) const CONNECTIONS: usize = 64;
-const TIMEOUT: Duration = Duration::from_secs(5);
+use crate::transport::Socket;
 
 const TEXT: &str = "text/plain; charset=utf-8";
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-pub(super) async fn serve(socket: TcpStream, solver: &SolverService, draining: &CancellationToken) {
+pub(super) async fn serve(socket: Socket, solver: &SolverService, draining: &CancellationToken) {
     let service = service_fn(|request| {
         let (status, content_type, body) = match request.uri().path() {
             "/metrics" => (StatusCode::OK, OPEN_METRICS, solver.metrics()),
@@ -26,7 +21,8 @@ pub(super) async fn serve(socket: TcpStream, solver: &SolverService, draining: &
                 (StatusCode::SERVICE_UNAVAILABLE, TEXT, "draining\n".into())
             }
             "/readyz" => (StatusCode::OK, TEXT, "ready\n".into()),
-            _ => (StatusCode::NOT_FOUND, TEXT, "try /metrics or /readyz\n".into()),
+            "/livez" => (StatusCode::OK, TEXT, "alive\n".into()),
+            _ => (StatusCode::NOT_FOUND, TEXT, "try /metrics, /readyz or /livez\n".into()),
         };
         std::future::ready(
             Response::builder().status(status).header(CONTENT_TYPE, content_type).body(body),
@@ -34,6 +30,5 @@ pub(super) async fn serve(socket: TcpStream, solver: &SolverService, draining: &
     });
     let mut http = http1::Builder::new();
     http.keep_alive(false).max_buf_size(16 << 10);
-    let _ =
-        tokio::time::timeout(TIMEOUT, http.serve_connection(TokioIo::new(socket), service)).await;
+    let _ = http.serve_connection(TokioIo::new(socket), service).await;
 }

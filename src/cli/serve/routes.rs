@@ -1,6 +1,7 @@
 //! The services that `serve` offers, and the layers around them.
 
 use tokio_util::sync::CancellationToken;
+use tonic::Status;
 use tonic::codec::CompressionEncoding::Gzip;
 use tonic::service::Routes;
 use tonic_health::pb::health_server::HealthServer;
@@ -8,22 +9,27 @@ use tonic_health::server::{HealthReporter, HealthService};
 
 use super::layers::{Bounded, CallLog, Gate};
 use crate::proto::FILE_DESCRIPTOR_SET;
-use crate::server::SolverService;
+use crate::server::{SolverService, refusal};
 
 /// The largest request of health or reflection.
 const MAX_REQUEST_BYTES: usize = 32 << 10;
 
 pub(super) type Services = CallLog<Gate<Routes>>;
 
+/// What a connection is served.
+pub(super) struct Offers {
+    pub(super) everything: Services,
+    /// For a connection past the limit. A busy server must not look dead to its probes.
+    pub(super) health_only: Services,
+}
+
 /// `closing` ends the calls of health and reflection.
-pub(super) fn services(
+pub(super) fn offers(
     solver: &SolverService,
     health: &HealthReporter,
     token: Option<&str>,
     closing: &CancellationToken,
-) -> Result<Services, tonic_reflection::server::Error> {
-    // Health has slots of its own, so that a busy server does not look dead.
-    let (slots, health_slots) = (solver.call_slots(), solver.call_slots().as_many_again());
+) -> Result<Offers, tonic_reflection::server::Error> {
     macro_rules! bounded {
         ($service:expr, $slots:expr) => {{
             let service =
@@ -36,10 +42,20 @@ pub(super) fn services(
             .register_encoded_file_descriptor_set(FILE_DESCRIPTOR_SET)
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
+    let slots = solver.call_slots();
     let health = HealthServer::new(HealthService::from_health_reporter(health.clone()));
-    let routes = Routes::new(solver.clone())
-        .add_service(bounded!(health, &health_slots))
+    let health = bounded!(health, &slots.as_many_again());
+    let everything = Routes::new(solver.clone())
+        .add_service(health.clone())
         .add_service(bounded!(reflection().build_v1()?, slots))
         .add_service(bounded!(reflection().build_v1alpha()?, slots));
-    Ok(CallLog(Gate::new(routes.prepare(), token, solver.counters().clone())))
+
+    let full =
+        format!("the server has its limit of {} connections open (--memory-limit)", slots.count());
+    let refuse = move || std::future::ready(refusal(&Status::unavailable(full)));
+    let health_only = Routes::new(health).into_axum_router().fallback(refuse).into();
+
+    let layered =
+        |routes: Routes| CallLog(Gate::new(routes.prepare(), token, solver.counters().clone()));
+    Ok(Offers { everything: layered(everything), health_only: layered(health_only) })
 }

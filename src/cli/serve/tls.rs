@@ -9,6 +9,8 @@ use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::rustls::server::WebPkiClientVerifier;
 use tokio_rustls::rustls::{RootCertStore, ServerConfig, crypto};
 
+use crate::client::certificate_advice;
+
 /// With `client_ca`, clients must show a certificate that it signed.
 pub(super) fn acceptor(
     cert: &Path,
@@ -42,8 +44,11 @@ pub(super) fn acceptor(
         .and_then(|builder| {
             builder.with_client_cert_verifier(verifier).with_single_cert(chain, private_key)
         })
-        .map_err(|error| {
-            format!("--tls-cert {cert:?} and --tls-key {key:?} are not a valid pair: {error}")
+        .map_err(|error| match certificate_advice(&error.to_string()) {
+            Some(advice) => format!("--tls-cert {cert:?} cannot be used: {advice}"),
+            None => {
+                format!("--tls-cert {cert:?} and --tls-key {key:?} are not a valid pair: {error}")
+            }
         })?;
     config.alpn_protocols = vec![b"h2".to_vec()];
     Ok(Arc::new(config).into())

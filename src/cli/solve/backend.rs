@@ -29,7 +29,7 @@ pub(super) type Solving = Pin<Box<dyn Future<Output = Result<Rendered, String>> 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Through a server")]
 pub(super) struct ServerArgs {
-    /// Solve on this server: HOST:PORT, or a URL; https:// means TLS
+    /// Solve on this server: HOST:PORT, unix:PATH, or a URL; https:// means TLS
     #[arg(long, value_name = "ADDR")]
     server: Option<String>,
     /// Use TLS and trust this PEM authority in place of the system's
