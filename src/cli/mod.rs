@@ -4,6 +4,7 @@ mod allocator;
 mod explain;
 mod game;
 mod input;
+mod machine;
 mod serve;
 mod signals;
 mod solve;

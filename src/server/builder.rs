@@ -10,7 +10,8 @@ use super::limits::{Limits, SettingNames, Settings};
 use super::service::SolverService;
 use super::shared::Shared;
 
-const LEAST_MEMORY: u64 = 16 << 20;
+pub(crate) const DEFAULT_MEMORY: u64 = 1 << 30;
+pub(crate) const LEAST_MEMORY: u64 = 16 << 20;
 const MOST_THREADS: usize = 1024;
 
 /// The settings of a [`SolverService`].
@@ -27,7 +28,7 @@ impl SolverService {
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let settings = Settings {
             max_message_bytes: 16 << 20,
-            memory_bytes: 1 << 30,
+            memory_bytes: DEFAULT_MEMORY,
             stall_timeout: Duration::from_secs(3600),
             names: SettingNames {
                 memory_limit: "memory_limit",

@@ -43,6 +43,7 @@ mod tests;
 mod upload;
 
 pub use builder::Builder;
+pub(crate) use builder::{DEFAULT_MEMORY, LEAST_MEMORY};
 pub(crate) use headers::{Deadline, check_grpc, refusal, trailers};
 pub(crate) use limits::SettingNames;
 pub(crate) use metrics::{Counted, Metrics, Refusal};

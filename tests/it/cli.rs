@@ -70,3 +70,36 @@ fn every_game_is_listed_and_explained_briefly_at_any_length() {
         }
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn one_thread_holds_one_long_game_at_a_time() {
+    use std::io::{BufRead, BufReader, Write};
+
+    let row = format!("{}\n", "1 ".repeat(12_000));
+    let peak_after = |rows: usize| {
+        let mut child = command("solve --variant stone-game-ii --threads 1").spawn().unwrap();
+        child.stdin.as_mut().unwrap().write_all(row.repeat(rows).as_bytes()).unwrap();
+        assert_eq!(BufReader::new(child.stdout.take().unwrap()).lines().take(rows).count(), rows);
+        let peak = crate::memory::memory_mib(child.id(), "VmHWM").unwrap();
+        child.wait().unwrap();
+        peak
+    };
+    let (one, four) = (peak_after(1), peak_after(4));
+    assert!(four < 1.5 * one, "{four} MiB against {one}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn under_an_address_limit_games_that_fit_alone_take_turns() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    // Each takes some 350 MB.
+    std::fs::write(&file, format!("{}\n", "9000000000 ".repeat(25_000)).repeat(3)).unwrap();
+    let script = "ulimit -v 750000; exec \"$0\" solve --variant stone-game-ii --threads 4 \"$1\"";
+    let output = std::process::Command::new("sh")
+        .args(["-c", script, BINARY])
+        .arg(file.path())
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{output:?}");
+}

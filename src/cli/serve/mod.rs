@@ -17,8 +17,8 @@ use clap::value_parser;
 use tracing_appender::non_blocking::ErrorCounter;
 
 use super::signals::Signals;
-use super::{allocator, threads_or_cores, token};
-use crate::server::{SettingNames, SolverService};
+use super::{allocator, machine, threads_or_cores, token};
+use crate::server::{DEFAULT_MEMORY, LEAST_MEMORY, SettingNames, SolverService};
 use crate::transport::bind;
 use log::{Log, LogFormat};
 use server::{Options, Server};
@@ -30,6 +30,9 @@ const FLAGS: SettingNames = SettingNames {
     max_message_size: "--max-message-size",
     stall_timeout: "--stall-timeout",
 };
+
+/// How much the process may take beyond its memory limit.
+const MEMORY_OVERHEAD: u64 = 128 << 20;
 
 const HOUSEKEEPING_INTERVAL: Duration = Duration::from_secs(2);
 
@@ -44,9 +47,9 @@ pub(super) struct Args {
     /// The largest request
     #[arg(long, value_name = "SIZE", env = "STONEGAME_MAX_MESSAGE_SIZE", default_value = "16MiB")]
     max_message_size: ByteSize,
-    /// The memory for messages, solving and replies
-    #[arg(long, value_name = "SIZE", env = "STONEGAME_MEMORY_LIMIT", default_value = "1GiB")]
-    memory_limit: ByteSize,
+    /// The memory for messages, solving and replies [default: 1GiB, or less to fit a container]
+    #[arg(long, value_name = "SIZE", env = "STONEGAME_MEMORY_LIMIT")]
+    memory_limit: Option<ByteSize>,
     /// End a call whose client reads no reply, or leaves a large message unfinished, for this long
     #[arg(long, value_name = "TIME", env = "STONEGAME_STALL_TIMEOUT", default_value = "1h", value_parser = super::duration)]
     stall_timeout: Duration,
@@ -102,7 +105,10 @@ pub(super) fn run(args: Args) -> Result<ExitCode, String> {
 fn configure(args: &Args, threads: usize) -> Result<(SolverService, Options), String> {
     let solver = SolverService::builder()
         .threads(threads)
-        .memory_limit(args.memory_limit.0)
+        .memory_limit(
+            args.memory_limit
+                .map_or_else(|| default_memory(machine::cgroup_limit()), |size| size.0),
+        )
         .max_message_size(args.max_message_size.0)
         .stall_timeout(args.stall_timeout)
         .setting_names(FLAGS)
@@ -122,6 +128,32 @@ fn configure(args: &Args, threads: usize) -> Result<(SolverService, Options), St
     }
 }
 
+fn default_memory(container: Option<u64>) -> u64 {
+    let room = container.map_or(u64::MAX, |limit| limit.saturating_sub(MEMORY_OVERHEAD));
+    room.clamp(LEAST_MEMORY, DEFAULT_MEMORY)
+}
+
+/// Says where the limits are not what the flags alone would suggest.
+fn log_limits(args: &Args, solver: &SolverService) {
+    let memory = ByteSize(solver.memory_limit());
+    match machine::cgroup_limit().map(ByteSize) {
+        Some(container) if memory.0.saturating_add(MEMORY_OVERHEAD) > container.0 => {
+            let overhead = ByteSize(MEMORY_OVERHEAD);
+            tracing::warn!(
+                "a --memory-limit of {memory} and {overhead} more may pass the container's {container}"
+            );
+        }
+        Some(container) if args.memory_limit.is_none() && memory.0 < DEFAULT_MEMORY => {
+            tracing::info!("--memory-limit is {memory}, to fit the container's {container}");
+        }
+        _ => {}
+    }
+    let largest_message = ByteSize(solver.max_message_bytes() as u64);
+    if largest_message < args.max_message_size {
+        tracing::warn!("--memory-limit lowers the largest message to {largest_message}");
+    }
+}
+
 async fn serve(
     mut args: Args,
     solver: SolverService,
@@ -134,12 +166,9 @@ async fn serve(
     let (listeners, monitors) = (bind(&args.listen)?, bind(args.metrics_listen.as_slice())?);
     let mut signals = Signals::new().map_err(|error| format!("cannot handle signals: {error}"))?;
     let is_open = options.tls.is_none() && options.token.is_none();
-    let largest_message = ByteSize(solver.max_message_bytes() as u64);
+    log_limits(&args, &solver);
     let server = Server::new(solver, options, dropped_lines.clone()).await?;
 
-    if largest_message < args.max_message_size {
-        tracing::warn!("--memory-limit lowers the largest message to {largest_message}");
-    }
     for address in &listeners {
         if is_open && !address.is_local() {
             tracing::warn!(%address, "listening beyond loopback with neither TLS nor a token: anyone can call");
@@ -174,5 +203,17 @@ async fn keep_house(dropped_lines: ErrorCounter) {
         if total > std::mem::replace(&mut reported, total) {
             tracing::warn!(total, "log lines were dropped, because stderr is not read fast enough");
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_memory_limit_fits_the_container() {
+        let containers = [None, Some(8192), Some(1024), Some(512), Some(100)];
+        let limits = containers.map(|mib| default_memory(mib.map(|mib| mib << 20)) >> 20);
+        assert_eq!(limits, [1024, 1024, 896, 384, 16]);
     }
 }

@@ -12,7 +12,7 @@ use super::Args;
 use super::feed::Block;
 use super::render::{Rendered, Renderer};
 use crate::batch::{Estimate, GameLimit, Mixed, Outcome, Shape};
-use crate::cli::{threads_or_cores, token};
+use crate::cli::{machine, threads_or_cores, token};
 use crate::client::{CALLS_IN_FLIGHT, Client, ClientError};
 use crate::engine::{Budget, Pool};
 use crate::error::Error;
@@ -22,6 +22,11 @@ const REMOTE_VALUES: usize = 1 << 18;
 const REMOTE_GAMES: usize = 8192;
 
 const LONGEST_LONE_ROW: usize = 1000;
+
+/// What the process needs beside its games. The allocator reserves addresses for each thread.
+const OWN_MEMORY: u64 = 64 << 20;
+const OWN_ADDRESSES: u64 = 384 << 20;
+const LEAST_AT_ONCE: u64 = 16 << 20;
 
 /// A block whose solving has begun.
 pub(super) type Solving = Pin<Box<dyn Future<Output = Result<Rendered, String>> + Send>>;
@@ -96,11 +101,9 @@ impl Backend {
             }
             None => {
                 let threads = threads_or_cores(args.threads);
-                let pool =
-                    Pool::new(threads).map_err(|error| format!("cannot start threads: {error}"))?;
-                let memory = Budget::new(machine_memory());
-                let origin = format!("this machine has {}", ByteSize(memory.capacity()));
-                let game_limit = GameLimit::new(memory.capacity(), origin);
+                let pool = Pool::without_time_slices(threads)
+                    .map_err(|error| format!("cannot start threads: {error}"))?;
+                let (memory, game_limit) = local_memory();
                 Place::Local { pool, threads: threads.get(), memory, game_limit }
             }
         };
@@ -183,16 +186,14 @@ async fn solve_remotely(client: &Client, games: &Mixed) -> Result<Vec<Outcome>, 
     Ok(outcomes)
 }
 
-/// The machine's or the container's memory. Where it is not known, allocation is left to fail.
-fn machine_memory() -> u64 {
-    let number_in = |path, key: &str| {
-        let text = std::fs::read_to_string(path).ok()?;
-        text.strip_prefix(key)?.split_whitespace().next()?.parse::<u64>().ok()
-    };
-    let installed = number_in("/proc/meminfo", "MemTotal:").map(|kib| kib << 10);
-    installed
-        .into_iter()
-        .chain(number_in("/sys/fs/cgroup/memory.max", ""))
-        .min()
-        .unwrap_or(u64::MAX)
+/// The memory for games at once, and the most for one game. Where neither is known, allocation is
+/// left to fail.
+fn local_memory() -> (Budget, GameLimit) {
+    let memory = machine::memory().unwrap_or(u64::MAX);
+    // Past an address limit a game fails cleanly, so there one whose estimate is too large still
+    // gets a try, by itself.
+    let addresses = machine::address_limit().unwrap_or(u64::MAX);
+    let at_once = memory.saturating_sub(OWN_MEMORY).min(addresses.saturating_sub(OWN_ADDRESSES));
+    let origin = format!("this machine has {}", ByteSize(memory));
+    (Budget::new(at_once.max(LEAST_AT_ONCE)), GameLimit::new(memory, origin))
 }
