@@ -9,7 +9,13 @@ use tonic::{Code, Status};
 
 use super::certificates::in_plain_words;
 
-const BACKOFF: [Duration; 2] = [Duration::from_millis(50), Duration::from_secs(2)];
+const SHORTEST_BACKOFF: Duration = Duration::from_millis(50);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(2);
+
+/// Solving has no side effects, so any call may be repeated. The last three are how a proxy reports
+/// a replica that it has lost.
+const TRANSIENT: [Code; 5] =
+    [Code::Unavailable, Code::ResourceExhausted, Code::Cancelled, Code::Internal, Code::Unknown];
 
 /// A call that failed as a whole.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -57,7 +63,7 @@ pub(super) struct Retry {
 
 impl Retry {
     pub(super) fn new(patience: Duration) -> Self {
-        Self { patience, failing_since: None, backoff: BACKOFF[0] }
+        Self { patience, failing_since: None, backoff: SHORTEST_BACKOFF }
     }
 
     /// Makes a call that gives all or nothing, again and again if need be.
@@ -86,7 +92,7 @@ impl Retry {
                 .downcast_ref::<io::Error>()
                 .is_some_and(|cause| cause.kind() == io::ErrorKind::InvalidData)
         });
-        if bad_tls || !matches!(error.code, Code::Unavailable | Code::ResourceExhausted) {
+        if bad_tls || !TRANSIENT.contains(&error.code) {
             return Err(error);
         }
         if progressed {
@@ -101,7 +107,7 @@ impl Retry {
         }
         // Jitter keeps many clients from returning in step.
         sleep(self.backoff.mul_f64(0.5 + fastrand::f64() / 2.0).min(left)).await;
-        self.backoff = (2 * self.backoff).min(BACKOFF[1]);
+        self.backoff = (2 * self.backoff).min(LONGEST_BACKOFF);
         Ok(())
     }
 }
