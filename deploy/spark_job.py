@@ -45,6 +45,8 @@ def connect(args: argparse.Namespace) -> stonegame.Client:
         args.server,
         tls=grpc.ssl_channel_credentials(args.tls_ca.read_bytes()) if args.tls_ca else False,
         token=args.token_file.read_text() if args.token_file else None,
+        # Each task makes a new client, so its first call too may meet a restart.
+        retry_for=30,
     )
 
 

@@ -57,6 +57,11 @@ def running(command, **options):
                 os.killpg(process.pid, signal.SIGKILL)
 
 
+def solve_command(*arguments, **options):
+    command = [SERVER_BINARY, "solve", "--variant", "stone-game-iii", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+
+
 class Server:
     """A stonegame server that keeps its ports across restarts."""
 
@@ -72,13 +77,14 @@ class Server:
     def __exit__(self, *_):
         self.kill()
 
-    def start(self):
+    def start(self, **options):
         addresses = ["--listen", self.address, "--metrics-listen", f"127.0.0.1:{self.metrics_port}"]
         self.process = subprocess.Popen(
             [SERVER_BINARY, "serve", *addresses, *self.flags],
             stdout=subprocess.PIPE,
             text=True,
             env=os.environ | {"RUST_LOG": "warn"},
+            **options,
         )
         with self.process.stdout as lines:
             assert any(line.startswith("metrics on") for line in lines), "the server did not start"

@@ -1,16 +1,19 @@
 """The Python client's retries, deadlines, TLS and token."""
 
+import itertools
 import subprocess
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import grpc
 import numpy as np
 import pytest
+from stonegame.v1 import solver_pb2 as pb
 
 from harness import Server, wait_until
-from stonegame import CallError, Client, Game
+from stonegame import CallError, Client, Game, _calls
 from stonegame._results import Gatherer
-from stonegame.v1 import solver_pb2 as pb
 
 III = "stone-game-iii"
 # Many seconds of work, in several requests.
@@ -38,6 +41,68 @@ def test_retries_end(server):
     with Client(server.address, retries=2) as client, pytest.raises(CallError) as caught:
         client.solve(III, [1])
     assert caught.value.code == grpc.StatusCode.UNAVAILABLE
+
+
+@pytest.mark.parametrize(
+    ("settings", "had_answered", "seconds"),
+    [({}, False, 4), ({}, True, 30), ({"retry_for": 100}, False, 100)],
+)
+def test_retries_outlast_a_restart_but_not_a_wrong_address(
+    server, monkeypatch, settings, had_answered, seconds
+):
+    class Clock(threading.Event):
+        now = 0.0
+
+        def wait(self, timeout):
+            Clock.now += timeout
+            return self.is_set()
+
+    monkeypatch.setattr(_calls, "threading", SimpleNamespace(Event=Clock, Lock=threading.Lock))
+    monkeypatch.setattr(_calls, "time", SimpleNamespace(monotonic=lambda: Clock.now))
+    with Client(server.address, **settings) as client:
+        if had_answered:
+            client.solve(III, [1])
+        server.kill()
+        with pytest.raises(CallError, match="UNAVAILABLE"):
+            client.solve(III, [1])
+    assert Clock.now == pytest.approx(seconds)
+
+
+@pytest.mark.parametrize("form", [list, ",".join, lambda both: "ipv4:" + ",".join(both)])
+def test_calls_spread_over_replicas_and_avoid_a_dead_one(form):
+    with Server() as a, Server() as b, Client(form([a.address, b.address])) as client:
+        for n in range(10):
+            assert client.solve(III, [n]).first_score == n
+        assert (a.games(), b.games()) == (5, 5)
+        a.kill()
+        rows = np.arange(3_000_000).reshape(-1, 1)
+        assert (client.solve_batch(III, rows).first_scores == rows[:, 0]).all()
+
+
+def test_connections_that_keep_ageing_lose_nothing():
+    with Server("--max-connection-age", "50ms") as server, Client(server.address) as client:
+        assert [client.solve(III, [n]).first_score for n in range(1500)] == list(range(1500))
+
+
+def test_a_unix_socket_and_channel_options(tmp_path):
+    address = f"unix:{tmp_path}/solver.sock"
+    with Server("--listen", address):
+        with Client(address) as client:
+            assert client.solve(III, [1] * 1000, include_line=True).first_score > 0
+        small = {"grpc.max_receive_message_length": 100}
+        with (
+            Client(address, options=small, retries=0) as client,
+            pytest.raises(CallError, match="100"),
+        ):
+            client.solve(III, [1] * 1000, include_line=True)
+
+
+def test_closing_the_client_ends_a_stream(client):
+    outcomes = client.solve_stream(itertools.repeat(Game(III, [1])))
+    next(outcomes)
+    client.close()
+    with pytest.raises(CallError, match="CANCELLED"):
+        list(outcomes)
 
 
 def test_a_deadline_ends_every_call(server, client):
@@ -81,11 +146,20 @@ def test_tls_checks_the_servers_certificate(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "setting", [{"tls": "ca.pem"}, {"token": "a\nb"}, {"retries": -1}, {"in_flight": 0}]
+    "setting",
+    [
+        {"tls": "ca.pem"},
+        {"token": "a\nb"},
+        {"retries": -1},
+        {"retry_for": float("nan")},
+        {"in_flight": 0},
+        {"address": []},
+        {"address": "a:1,"},
+    ],
 )
 def test_bad_settings_are_named(setting):
     with pytest.raises((TypeError, ValueError), match=f"{next(iter(setting))} must be"):
-        Client("127.0.0.1:0", **setting)
+        Client(**{"address": "127.0.0.1:0"} | setting)
 
 
 def test_one_game_reaches_a_server_that_lacks_solve_one(server):

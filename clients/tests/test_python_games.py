@@ -7,9 +7,10 @@ import queue
 import numpy as np
 import pytest
 
-from harness import wait_until
+from harness import Server, wait_until
 from reference import assert_stream_survives_backpressure
-from stonegame import Game, GameError, MoveValue, Solution, Verdict
+from stonegame import Client, Game, GameError, MoveValue, Solution, Verdict
+from stonegame._stream import MOST_GAMES_AHEAD
 
 III = "stone-game-iii"
 
@@ -117,3 +118,48 @@ def test_closing_an_endless_stream_ends_the_call(server, client):
 
 def test_a_stream_survives_backpressure(server, client):
     assert_stream_survives_backpressure(client, server.games)
+
+
+def test_a_paused_reader_leaves_nothing_with_the_server():
+    # These replies would fill gRPC's own buffers many times over.
+    game = Game("predict-the-winner", [1] * 5000, include_line=True)
+    with Server("--stall-timeout", "2s") as server, Client(server.address, retries=0) as client:
+        outcomes = client.solve_stream(itertools.repeat(game, MOST_GAMES_AHEAD + 100))
+        next(outcomes)
+        wait_until(lambda: server.games() > MOST_GAMES_AHEAD, "the client to run ahead")
+        wait_until(lambda: server.metric("memory_in_use") == 0, "the replies to be taken")
+        assert server.games() == MOST_GAMES_AHEAD + 1
+        assert sum(1 for _ in outcomes) == MOST_GAMES_AHEAD + 99
+
+
+def test_a_stream_resumes_after_each_restart(server, client):
+    count = 4 * MOST_GAMES_AHEAD
+    scores = []
+    for outcome in client.solve_stream(Game(III, [n]) for n in range(count)):
+        scores.append(outcome.first_score)
+        if len(scores) % 3000 == 1:
+            server.kill()
+            server.start()
+    assert scores == list(range(count))
+
+
+def test_a_stream_resumes_while_its_input_is_blocked(server, client):
+    games = queue.SimpleQueue()
+    outcomes = client.solve_stream(iter(games.get, None), timeout=120)
+    for n in range(3):
+        games.put(Game(III, [n]))
+        assert next(outcomes).first_score == n
+        server.kill()
+        server.start()
+        wait_until(server.open_calls, "the new call")
+    games.put(None)
+    assert list(outcomes) == []
+
+
+def test_an_oversize_game_fails_alone():
+    big = Game(III, [1] * 2000, id="big")
+    with Server("--max-message-size", "1KiB") as server, Client(server.address) as client:
+        outcomes = list(client.solve_stream([big, Game(III, [1]), big, big, Game(III, [2]), big]))
+    failed = ("big", "TOO_LARGE")
+    seen = [(o.id, o.code) if isinstance(o, GameError) else o.first_score for o in outcomes]
+    assert seen == [failed, 1, failed, failed, 2, failed]

@@ -1,21 +1,32 @@
 """The HAProxy configuration and the Spark job, over two replicas that fail."""
 
-import itertools
+import json
 import os
 import signal
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from types import SimpleNamespace
 
+import grpc
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
+from stonegame.v1 import solver_pb2 as pb
 
-from harness import REPOSITORY, Server, free_ports, running, wait_for_plateau, wait_until
-from reference import assert_solved, assert_stream_survives_backpressure, scores, verdict
+from harness import (
+    REPOSITORY,
+    SERVER_BINARY,
+    Server,
+    free_ports,
+    running,
+    wait_for_plateau,
+    wait_until,
+)
+from reference import assert_solved, assert_stream_survives_backpressure, made_up, scores, verdict
 from stonegame import Client, Game
 
 III = "stone-game-iii"
@@ -71,10 +82,11 @@ def test_a_stream_stays_on_one_replica_through_backpressure(cluster):
 
 
 def test_a_draining_replica_is_taken_out(cluster):
-    with Client(cluster.a.address) as client:
+    with grpc.insecure_channel(cluster.a.address) as channel:
         # Replies that nobody reads keep the drain going.
-        outcomes = client.solve_stream(itertools.repeat(Game(III, [1], id="." * 1000)))
-        next(outcomes)
+        request = pb.SolveRequest(variant=1, id="." * 1000).SerializeToString()
+        solve = channel.stream_stream("/stonegame.v1.SolverService/Solve")
+        _unread = solve(iter(lambda: request, None))
         wait_for_plateau(cluster.a.games)
         cluster.a.process.terminate()
         cluster.wait_for_log("calls/a is DOWN, reason: Layer7 wrong status, code: 503")
@@ -91,6 +103,43 @@ def test_a_call_moves_when_its_replica_dies(cluster):
         busy.kill()
         wait_until(lambda: idle.open_calls() or batch.done(), "the call to move")
         assert idle.open_calls() == 1
+
+
+def kill_a_busy_replica(cluster):
+    """Calls stick on a frozen replica, so the kill is sure to cut some off."""
+    wait_until(lambda: min(games_by_replica(cluster)) > 1000, "work on both replicas")
+    cluster.a.process.send_signal(signal.SIGSTOP)
+    cluster.wait_for_log("calls/a is DOWN")
+    cluster.a.kill()
+
+
+@pytest.mark.parametrize("flags", [[], ["--include-line"]])
+def test_the_command_outlives_a_replica(cluster, tmp_path, flags):
+    block = "".join(f"{made_up(i)}\n" for i in range(10_000))
+    output = tmp_path / "solved.jsonl"
+    command = [SERVER_BINARY, "solve", "--variant", III, "--server", cluster.calls, "-o", output]
+    with (
+        running([*command, *flags], stdin=subprocess.PIPE) as solve,
+        ThreadPoolExecutor() as threads,
+    ):
+        killing, blocks = threads.submit(kill_a_busy_replica, cluster), 0
+        while not killing.done() and blocks < 100:
+            solve.stdin.write(block)
+            blocks += 1
+        killing.result()
+        solve.communicate(block, timeout=300)
+        assert solve.returncode == 0
+    first_scores = [json.loads(line)["first_score"] for line in output.read_text().splitlines()]
+    assert first_scores == [scores(made_up(i))[0] for i in range(10_000)] * (blocks + 1)
+
+
+def test_a_stream_outlives_its_replica(cluster):
+    before, first_scores = games_by_replica(cluster), []
+    for outcome in cluster.client.solve_stream(Game(III, [n]) for n in range(10_000)):
+        first_scores.append(outcome.first_score)
+        if len(first_scores) == 1000:
+            [cluster.a, cluster.b][np.argmax(games_by_replica(cluster) - before)].kill()
+    assert first_scores == list(range(10_000))
 
 
 def expected_result(row):

@@ -1,40 +1,56 @@
 """The gRPC calls of one operation: their shared deadline, retries and cancellation."""
 
+import math
 import random
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import grpc
 
-from ._errors import CallError
+from ._errors import CallError, is_transient
+from ._replicas import Replica, Replicas
 
 Result = TypeVar("Result")
 
-# Solving has no side effects, so any call may be repeated. The last three are how a proxy
-# reports a replica that died in the middle of a reply.
-_TRANSIENT = {
-    grpc.StatusCode.UNAVAILABLE,
-    grpc.StatusCode.RESOURCE_EXHAUSTED,
-    grpc.StatusCode.CANCELLED,
-    grpc.StatusCode.INTERNAL,
-    grpc.StatusCode.UNKNOWN,
-}
 _FIRST_PAUSE_SECONDS = 0.1
 _LONGEST_PAUSE_SECONDS = 5.0
+# Long enough for a server to drain and start again.
+_RETRY_SECONDS = 30.0
+# A server that has never answered is more likely a wrong address than a restart.
+_FIRST_CONTACT_SECONDS = 4.0
 # gRPC takes a timeout that overflows its clock, such as infinity, for one that has passed.
 _YEAR_SECONDS = 365 * 24 * 3600
+
+
+@dataclass(frozen=True)
+class RetryLimits:
+    """How often, and for how many seconds, a call may fail in a row. None leaves that unsaid."""
+
+    count: int | None
+    seconds: float | None
+
+    def seconds_allowed(self, *, ever_answered: bool) -> float:
+        if self.seconds is not None:
+            return self.seconds
+        if self.count is not None:
+            return math.inf
+        return _RETRY_SECONDS if ever_answered else _FIRST_CONTACT_SECONDS
 
 
 class Calls:
     """Safe to share between threads. Leaving its `with` block cancels whatever is still open."""
 
-    def __init__(self, token: str | None, timeout: float | None, retries: int) -> None:
+    def __init__(
+        self, replicas: Replicas, token: str | None, timeout: float | None, limits: RetryLimits
+    ) -> None:
+        self._replicas = replicas
         self._metadata = () if token is None else (("authorization", f"Bearer {token}"),)
         self._deadline = None if timeout is None else time.monotonic() + min(timeout, _YEAR_SECONDS)
-        self._retries = retries
+        self._limits = limits
         self._cancelled = threading.Event()
         self._lock = threading.Lock()
         self._open: set[grpc.RpcContext] = set()
@@ -72,20 +88,39 @@ class Calls:
         except grpc.RpcError as error:
             raise _call_error(error) from None
 
-    def retry(self, attempt: Callable[[], Result]) -> Result:
-        longest = _FIRST_PAUSE_SECONDS
-        for _ in range(self._retries):
+    def retry(
+        self,
+        attempt: Callable[[Replica], Result],
+        has_progressed: Callable[[], bool] = lambda: False,
+    ) -> Result:
+        """Repeats `attempt`. The limits start anew after each failure that `has_progressed`."""
+        failures, since = 0, 0.0
+        while True:
             try:
-                return attempt()
+                with self._replicas.pick() as replica:
+                    return attempt(replica)
             except CallError as error:
-                if error.code not in _TRANSIENT:
+                if has_progressed() or failures == 0:
+                    failures, since = 0, time.monotonic()
+                failures += 1
+                pause = self._pause(failures, time.monotonic() - since)
+                if not is_transient(error) or pause is None or self._cancelled.wait(pause):
                     raise
-                pause, left = random.uniform(longest / 2, longest), self._seconds_left()
-                # With no time for another try, this error says more than a timeout would.
-                if (left is not None and left <= pause) or self._cancelled.wait(pause):
+                if self._replicas.closed:
                     raise
-            longest = min(2 * longest, _LONGEST_PAUSE_SECONDS)
-        return attempt()
+
+    def _pause(self, failures: int, seconds_failing: float) -> float | None:
+        """How long to wait before the next try, or None if there should be none."""
+        allowed = self._limits.seconds_allowed(ever_answered=self._replicas.ever_answered)
+        if seconds_failing >= allowed:
+            return None
+        if self._limits.count is not None and failures > self._limits.count:
+            return None
+        longest = min(_FIRST_PAUSE_SECONDS * 2 ** min(failures - 1, 10), _LONGEST_PAUSE_SECONDS)
+        pause = min(random.uniform(longest / 2, longest), allowed - seconds_failing)
+        # With no time for another try, this failure says more than a timeout would.
+        left = self._seconds_left()
+        return None if left is not None and left <= pause else pause
 
     def _timeout(self) -> float | None:
         left = self._seconds_left()

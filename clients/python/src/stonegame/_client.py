@@ -1,48 +1,45 @@
-"""The connection to a server, and the three ways to solve."""
+"""The client, and its three ways to solve."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 
-from ._calls import Calls
-from ._errors import CallError, GameError
+from ._calls import Calls, RetryLimits
+from ._errors import CallError, GameError, too_large
 from ._game import Game, Solution, decode_outcome, encode_game, encode_rules, encode_variant
+from ._replicas import Options, Replica, Replicas
 from ._requests import encode_run, split
 from ._results import BatchResult, Gatherer
 from ._rows import Row, read_rows
+from ._stream import Stream
 from .v1 import solver_pb2 as pb
 
-_SERVICE = "/stonegame.v1.SolverService"
-_CHANNEL_OPTIONS = (
-    # The line of a very long row can pass the default of 4 MiB.
-    ("grpc.max_receive_message_length", -1),
-    # By default a channel would sit out every retry before it tried to connect again.
-    ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.max_reconnect_backoff_ms", 1000),
-    # Notices a host that vanished, however long a game takes.
-    ("grpc.keepalive_time_ms", 60_000),
-    ("grpc.http2.max_pings_without_data", 0),
-)
+_CALLS_PER_REPLICA = 4
 
 
 class Client:
-    """A connection to a server at HOST:PORT, made on first use. Threads may share it.
+    """A client of one server, or of several replicas. Threads may share it.
 
-    `tls` is True to trust gRPC's default roots, or the result of `grpc.ssl_channel_credentials`.
-    `retries` is how often a call is repeated after a passing failure, and `in_flight` is how many
-    calls one `solve_batch` keeps open. Each method's `timeout` is in seconds and covers all its
-    calls and retries. A call that fails for good raises CallError.
+    `address` is HOST:PORT or unix:PATH, or a list of those. It connects on first use. `tls` is True
+    to trust gRPC's default roots, or the result of `grpc.ssl_channel_credentials`. `options` are
+    gRPC's channel options. `in_flight` is how many calls one `solve_batch` keeps open.
+
+    After a passing failure a call is repeated for 30 seconds, or for 4 if no server has answered
+    yet. `retry_for` (seconds) or `retries` (a count) sets another limit. Each method's `timeout` is
+    in seconds and covers all its calls and retries. A call that fails for good raises CallError.
     """
 
     def __init__(
         self,
-        address: str = "localhost:50051",
+        address: str | Sequence[str] = "localhost:50051",
         *,
         tls: bool | grpc.ChannelCredentials = False,
         token: str | None = None,
-        retries: int = 6,
-        in_flight: int = 4,
+        retries: int | None = None,
+        retry_for: float | None = None,
+        in_flight: int | None = None,
+        options: Options = (),
     ) -> None:
         if not isinstance(tls, bool | grpc.ChannelCredentials):
             raise TypeError("tls must be True, False or a grpc.ssl_channel_credentials(...)")
@@ -50,32 +47,18 @@ class Client:
             token = token.strip()
             if not (token and token.isascii() and token.isprintable()):
                 raise ValueError("token must be one line of printable ASCII")
-        if retries < 0:
-            raise ValueError(f"retries must be at least 0, not {retries}")
-        if in_flight < 1:
-            raise ValueError(f"in_flight must be at least 1, not {in_flight}")
-        self._token, self._retries, self._in_flight = token, retries, in_flight
+        for name, value, least in [
+            ("retries", retries, 0),
+            ("retry_for", retry_for, 0),
+            ("in_flight", in_flight, 1),
+        ]:
+            if value is not None and not value >= least:
+                raise ValueError(f"{name} must be at least {least}, not {value}")
+        credentials = grpc.ssl_channel_credentials() if tls is True else tls or None
+        self._replicas = Replicas(address, credentials, options)
+        self._token, self._retry_limits = token, RetryLimits(retries, retry_for)
+        self._in_flight = in_flight or _CALLS_PER_REPLICA * len(self._replicas)
         self._max_message_bytes: int | None = None
-        self._has_solve_one = True  # Until the server turns out to be older than that call.
-
-        if tls is False:
-            self._channel = grpc.insecure_channel(address, _CHANNEL_OPTIONS)
-        else:
-            credentials = grpc.ssl_channel_credentials() if tls is True else tls
-            self._channel = grpc.secure_channel(address, credentials, _CHANNEL_OPTIONS)
-        # Requests go in as bytes, so that each is encoded once however often it is sent.
-        self._solve = self._channel.stream_stream(
-            f"{_SERVICE}/Solve", bytes, pb.SolveResponse.FromString
-        )
-        self._solve_one = self._channel.unary_unary(
-            f"{_SERVICE}/SolveOne", bytes, pb.SolveResponse.FromString
-        )
-        self._solve_batch = self._channel.unary_stream(
-            f"{_SERVICE}/SolveBatch", bytes, pb.SolveBatchResponse.FromString
-        )
-        self._describe = self._channel.unary_unary(
-            f"{_SERVICE}/Describe", bytes, pb.DescribeResponse.FromString
-        )
 
     def __enter__(self) -> "Client":
         return self
@@ -84,8 +67,8 @@ class Client:
         self.close()
 
     def close(self) -> None:
-        """Closes the connection and ends any open calls."""
-        self._channel.close()
+        """Closes the connections and ends any open calls."""
+        self._replicas.close()
 
     def solve(
         self,
@@ -113,55 +96,26 @@ class Client:
         )
         request = encode_game(game).SerializeToString()
         with self._calls(timeout) as calls:
-            # Checked here because a proxy can lose the server's own refusal.
             if len(request) > (limit := self._message_limit(calls)):
-                raise _too_large(request, limit)
-            outcome = decode_outcome(calls.retry(lambda: self._solve_once(calls, request)))
+                raise too_large(request, limit)
+            outcome = decode_outcome(
+                calls.retry(lambda replica: _solve_one(calls, replica, request))
+            )
         if isinstance(outcome, GameError):
             raise outcome
         return outcome
 
-    def _solve_once(self, calls: Calls, request: bytes) -> pb.SolveResponse:
-        response: pb.SolveResponse | None
-        if self._has_solve_one:
-            try:
-                response = calls.unary(self._solve_one, request)
-                return response
-            except CallError as error:
-                if error.code != grpc.StatusCode.UNIMPLEMENTED:
-                    raise
-                self._has_solve_one = False
-        with calls.open(self._solve, iter([request])) as call:
-            response = next(call, None)
-            if response is None:
-                raise CallError(grpc.StatusCode.INTERNAL, "the call ended with no answer")
-            # Reading to the end keeps the server from logging the call as cancelled.
-            next(call, None)
-            return response
-
     def solve_stream(
         self, games: Iterable[Game], *, timeout: float | None = None
     ) -> Generator[Solution | GameError, None, None]:
-        """Yields each game's Solution or GameError, in order. A stream is not retried.
+        """Yields each game's Solution or GameError, in order.
 
-        Another thread reads `games`, as fast as the server takes them. An exception there is
-        raised here, after the outcomes of the games before it. Closing the generator ends the call.
+        Another thread reads `games`, up to 2,048 ahead of the caller. An exception there is raised
+        here, after the outcomes of the games before it. After a passing failure the stream resumes
+        from its first unanswered game. Closing the generator ends the call.
         """
-        failures: list[BaseException] = []
-
-        def requests() -> Iterator[bytes]:
-            try:
-                for game in games:
-                    yield encode_game(game).SerializeToString()
-            except GeneratorExit:
-                raise
-            except BaseException as failure:  # gRPC would log it and report UNKNOWN.
-                failures.append(failure)
-
-        with self._calls(timeout) as calls, calls.open(self._solve, requests()) as call:
-            yield from map(decode_outcome, call)
-        if failures:
-            raise failures[0]
+        with self._calls(timeout) as calls:
+            yield from Stream(games, calls, self._message_limit(calls)).outcomes()
 
     def solve_batch(
         self,
@@ -184,10 +138,10 @@ class Client:
         def solve_run(run: range) -> dict[int, GameError]:
             request = encode_run(table, run, wire_variant, rules)
             if len(request) > limit:
-                return {run.start: _too_large(request, limit, index=run.start)}
+                return {run.start: too_large(request, limit, index=run.start)}
 
-            def attempt() -> dict[int, GameError]:
-                with calls.open(self._solve_batch, request) as call:
+            def attempt(replica: Replica) -> dict[int, GameError]:
+                with calls.open(replica.solve_batch, request) as call:
                     return gatherer.fill(run, call)
 
             return calls.retry(attempt)
@@ -203,16 +157,28 @@ class Client:
         return gatherer.finish(errors, masked=allow_errors)
 
     def _calls(self, timeout: float | None) -> Calls:
-        return Calls(self._token, timeout, self._retries)
+        return Calls(self._replicas, self._token, timeout, self._retry_limits)
 
     def _message_limit(self, calls: Calls) -> int:
         if self._max_message_bytes is None:
             request = pb.DescribeRequest().SerializeToString()
-            description = calls.retry(lambda: calls.unary(self._describe, request))
+            description = calls.retry(lambda replica: calls.unary(replica.describe, request))
             self._max_message_bytes = int(description.max_message_bytes)
         return self._max_message_bytes
 
 
-def _too_large(request: bytes, limit: int, *, index: int | None = None) -> GameError:
-    problem = f"the row takes {len(request)} bytes, and the server's --max-message-size is {limit}"
-    return GameError("TOO_LARGE", problem, index=index)
+def _solve_one(calls: Calls, replica: Replica, request: bytes) -> pb.SolveResponse:
+    if replica.has_solve_one:
+        try:
+            answer: pb.SolveResponse = calls.unary(replica.solve_one, request)
+            return answer
+        except CallError as error:
+            if error.code != grpc.StatusCode.UNIMPLEMENTED:
+                raise
+            replica.has_solve_one = False
+    with calls.open(replica.solve, iter([request])) as call:
+        # Reading to the end keeps the server from logging the call as cancelled.
+        responses: list[pb.SolveResponse] = list(call)
+    if not responses:
+        raise CallError(grpc.StatusCode.INTERNAL, "the call ended with no answer")
+    return responses[0]

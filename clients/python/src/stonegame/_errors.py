@@ -4,6 +4,16 @@ import grpc
 
 from .v1 import solver_pb2 as pb
 
+# Solving has no side effects, so any call may be repeated. The last three are how a proxy
+# reports a replica that it has lost.
+_TRANSIENT = {
+    grpc.StatusCode.UNAVAILABLE,
+    grpc.StatusCode.RESOURCE_EXHAUSTED,
+    grpc.StatusCode.CANCELLED,
+    grpc.StatusCode.INTERNAL,
+    grpc.StatusCode.UNKNOWN,
+}
+
 
 class GameError(Exception):
     """One game has no solution.
@@ -40,3 +50,13 @@ def game_error(error: pb.Error, *, id: str = "", index: int | None = None) -> Ga
     # A newer server may send a code that this schema lacks.
     name = pb.ErrorCode.Name(error.code) if error.code in pb.ErrorCode.values() else "UNSPECIFIED"
     return GameError(name.removeprefix("ERROR_CODE_"), error.message, id, index)
+
+
+def is_transient(error: CallError) -> bool:
+    return error.code in _TRANSIENT
+
+
+def too_large(request: bytes, limit: int, *, id: str = "", index: int | None = None) -> GameError:
+    """Clients check this themselves: the server would end the whole call."""
+    problem = f"the row takes {len(request)} bytes, and the server's --max-message-size is {limit}"
+    return GameError("TOO_LARGE", problem, id, index)
