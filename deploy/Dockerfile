@@ -12,6 +12,8 @@ RUN cargo build --release --locked --bin stonegame
 
 FROM debian:bookworm-slim
 COPY --from=build /source/target/release/stonegame /usr/local/bin/
+# For `solve --server https://...`.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 # A numeric user lets Kubernetes verify runAsNonRoot.
 USER 65532:65532
 ENV STONEGAME_LISTEN=0.0.0.0:50051 STONEGAME_METRICS_LISTEN=0.0.0.0:9051
