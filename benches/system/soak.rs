@@ -44,7 +44,7 @@ pub async fn run(seconds: u64) {
         )
     };
     let soak = Arc::new(Soak {
-        server: Server::start("--memory-limit 256MiB --stall-timeout 3s"),
+        server: Server::start("--memory-limit 256MiB --stall-timeout 20s"),
         games: (0..6 * GAMES_PER_VARIANT).map(make).collect(),
         right: 0.into(),
         wrong: 0.into(),
@@ -53,8 +53,15 @@ pub async fn run(seconds: u64) {
     });
     let memory = |key| memory_mib(soak.server.pid(), key).unwrap();
     let (at_start, end) = (memory("VmRSS"), Instant::now() + Duration::from_secs(seconds));
-    let clients: tokio::task::JoinSet<_> =
+    let mut clients: tokio::task::JoinSet<_> =
         (0..CLIENTS).map(|seed| soak.clone().client(seed, end)).collect();
+    let links = [(200, 2.0), (80, 200.0)].map(|(millis, megabits)| {
+        Arc::new(Link::new(&soak.server, Duration::from_millis(millis), megabits))
+    });
+    for seed in 0..4 {
+        clients.spawn(soak.clone().distant_client(links[seed / 2].clone(), seed as u64, end));
+        clients.spawn(soak.clone().slow_reader(seed as u64, end));
+    }
     sleep(Duration::from_secs(seconds) / 10).await;
     let when_warm = memory("VmRSS");
     clients.join_all().await;
@@ -94,7 +101,7 @@ impl Soak {
                 86..92 => drop(timeout(moment, solve_all(&mut stub, vec![heavy(12_000); 3])).await),
                 92..98 => stub = self.server.stub().await,
                 kind => {
-                    // Half a message, or many and no reading; then gone, or ended as stalled.
+                    // Half a message, or many and no reading; then gone.
                     let mut call = RawConnection::new(&self.server).await.call("Solve").await;
                     let half = framed(&heavy(400_000)).slice(..500_000);
                     call.send(if kind == 98 {
@@ -109,6 +116,26 @@ impl Soak {
         }
     }
 
+    async fn distant_client(self: Arc<Self>, link: Arc<Link>, seed: u64, end: Instant) {
+        let (rng, stub) = (&mut Rng::with_seed(CLIENTS + seed), link.stub().await);
+        while Instant::now() < end {
+            self.calls.fetch_add(1, Relaxed);
+            self.batch(stub.clone(), rng).await;
+        }
+    }
+
+    /// Sends far more than the windows hold, and pauses for longer than a call that is in the way may.
+    async fn slow_reader(self: Arc<Self>, seed: u64, end: Instant) {
+        let rng = &mut Rng::with_seed(2 * CLIENTS + seed);
+        let endpoint = self.server.endpoint().initial_stream_window_size(64 << 10);
+        let stub = Stub::new(endpoint.connect().await.unwrap());
+        while Instant::now() < end {
+            self.calls.fetch_add(1, Relaxed);
+            let games: Vec<usize> = (0..20_000).map(|_| rng.usize(..self.games.len())).collect();
+            self.stream_with_pauses(stub.clone(), &games, None, Duration::from_secs(7)).await;
+        }
+    }
+
     fn check(&self, game: usize, scores: (i64, i64)) {
         (if self.games[game].1 == scores { &self.right } else { &self.wrong })
             .fetch_add(1, Relaxed);
@@ -119,7 +146,17 @@ impl Soak {
         self.lost.fetch_add(games.max(1) as u64, Relaxed);
     }
 
-    async fn stream(&self, mut stub: Stub, games: &[usize], deadline: Option<Duration>) {
+    async fn stream(&self, stub: Stub, games: &[usize], deadline: Option<Duration>) {
+        self.stream_with_pauses(stub, games, deadline, Duration::ZERO).await;
+    }
+
+    async fn stream_with_pauses(
+        &self,
+        mut stub: Stub,
+        games: &[usize],
+        deadline: Option<Duration>,
+        pause: Duration,
+    ) {
         let requests: Vec<_> = games.iter().map(|&game| self.games[game].0.clone()).collect();
         let (mut request, mut answered) = (Request::new(tokio_stream::iter(requests)), 0);
         deadline.inspect(|&deadline| request.set_timeout(deadline));
@@ -129,6 +166,9 @@ impl Soak {
                 assert_eq!(response.id, games[answered].to_string());
                 self.check(games[answered], response.scores());
                 answered += 1;
+                if answered % 7000 == 0 {
+                    sleep(pause).await;
+                }
             }
             Ok(())
         }

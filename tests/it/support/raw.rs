@@ -34,7 +34,7 @@ impl RawConnection {
     pub async fn call_with(&self, path: &str, headers: &[(&str, &str)]) -> RawCall {
         let mut request = http::Request::post(format!("http://test/{path}"));
         for (name, value) in [("content-type", "application/grpc")].iter().chain(headers) {
-            request = request.header(*name, *value);
+            request = request.header(*name, value.as_bytes());
         }
         let request = request.body(()).unwrap();
         let (response, requests) =
