@@ -37,12 +37,12 @@ struct Waiter {
     grant: oneshot::Sender<Lease>,
 }
 
-/// Takes `bytes`, once `headroom` bytes are free.
+/// Takes `bytes` on top of `held`, once `headroom` bytes are free.
 #[derive(Debug, Clone, Copy)]
 struct Step {
     bytes: u64,
     headroom: u64,
-    is_growth: bool,
+    held: u64,
 }
 
 /// Memory that may be used until this is dropped.
@@ -87,11 +87,11 @@ impl Budget {
 
     fn step(&self, held: u64, total: u64, claim: u64) -> Step {
         let more_for = |bytes: u64| bytes.min(self.capacity()).saturating_sub(held);
-        Step { bytes: more_for(total), headroom: more_for(claim.max(total)), is_growth: held > 0 }
+        Step { bytes: more_for(total), headroom: more_for(claim.max(total)), held }
     }
 
     fn try_take(&self, state: &mut State, step: Step) -> Option<Lease> {
-        let has_turn = step.is_growth || state.growing.is_empty() && state.starting.is_empty();
+        let has_turn = step.held > 0 || state.growing.is_empty() && state.starting.is_empty();
         (has_turn && self.fits(state, step)).then(|| self.lend(state, step))
     }
 
@@ -112,7 +112,7 @@ impl Budget {
                 return lease;
             }
             let (grant, granted) = oneshot::channel();
-            let queue = if step.is_growth { &mut state.growing } else { &mut state.starting };
+            let queue = if step.held > 0 { &mut state.growing } else { &mut state.starting };
             queue.push_back(Waiter { step, grant });
             Place(self, granted)
         };
@@ -204,16 +204,28 @@ impl Stalled {
         }
     }
 
-    /// Whether this holder should go. That is so if the stalled have over half of a budget that
-    /// others wait for, or leave too little for a waiter ever to fit, and this is one of the larger.
+    /// Whether this holder should go: it is among the larger of those who hold others up.
     pub(crate) fn is_in_the_way(&self) -> bool {
         self.0.iter().any(|(budget, own)| {
             let state = budget.lock();
-            let left = budget.capacity().saturating_sub(state.stalled_bytes);
-            let mut waiters = state.growing.iter().chain(&state.starting);
-            let is_large = *own >= state.stalled_bytes / state.stalled_holders;
-            is_large && waiters.any(|waiter| left < waiter.step.headroom.max(budget.capacity() / 2))
+            *own >= state.stalled_bytes / state.stalled_holders
+                && state.is_held_up(budget.capacity())
         })
+    }
+}
+
+impl State {
+    /// Whether somebody waits, and the stalled either have over half of the memory or leave so
+    /// little that no waiter could go on even if all other holders finished.
+    fn is_held_up(&self, capacity: u64) -> bool {
+        let headroom = |waiter: &Waiter| waiter.step.headroom;
+        let least_to_grow = self.growing.iter().map(headroom).min();
+        let Some(least_needed) = least_to_grow.or(self.starting.front().map(headroom)) else {
+            return false;
+        };
+        let held_by_waiters: u64 = self.growing.iter().map(|waiter| waiter.step.held).sum();
+        self.stalled_bytes > capacity / 2
+            || self.stalled_bytes + held_by_waiters + least_needed > capacity
     }
 }
 
@@ -274,6 +286,20 @@ mod tests {
         assert!(budget.try_lease(1).is_none());
         drop(large);
         assert!(small.now_or_never().is_some());
+    }
+
+    #[test]
+    fn a_small_stalled_holder_is_in_the_way_if_all_the_rest_is_held_by_waiters() {
+        let budget = Budget::new(100);
+        let mut leases = [(); 2].map(|()| budget.try_start(30, 60).unwrap());
+        let (stuck, mut mark) = (budget.try_lease(20).unwrap(), Stalled::default());
+        mark.add(&stuck);
+        let [mut first, mut second] =
+            leases.each_mut().map(|lease| Box::pin(lease.grow_to(40, 60)));
+        assert!((&mut first).now_or_never().is_none());
+        assert!(!mark.is_in_the_way(), "the second may yet finish, and make room");
+        assert!((&mut second).now_or_never().is_none());
+        assert!(mark.is_in_the_way());
     }
 
     #[test]
