@@ -34,10 +34,10 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<ExitCode, String> {
     let query = Query::new(args.variant, &args.values.0).rules(args.game.rules(None, None));
-    let colour = super::wants_colour(io::stdout().is_terminal());
+    let colour = super::terminal::wants_colour(io::stdout().is_terminal());
     let story = Story::new(query.played(&args.game.played), args.game.players(), colour);
     let text = story.and_then(|story| story.tell()).map_err(|error| error.to_string())?;
-    super::print(text.as_bytes())
+    super::terminal::print(text.as_bytes())
 }
 
 /// A cell of a table.

@@ -39,7 +39,9 @@ impl GameArgs {
 
 fn players(text: &str) -> Result<[String; 2], String> {
     match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
-        _ if super::printable(text) != text => Err("names cannot have control characters".into()),
+        _ if super::terminal::printable(text) != text => {
+            Err("names cannot have control characters".into())
+        }
         [first, second] if !first.is_empty() && !second.is_empty() && first != second => {
             Ok([first.into(), second.into()])
         }

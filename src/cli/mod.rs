@@ -2,19 +2,22 @@
 
 mod allocator;
 mod explain;
+mod flags;
 mod game;
 mod input;
 mod machine;
 mod serve;
 mod signals;
 mod solve;
+mod terminal;
 mod token;
 
 use std::io::Write;
-use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+
+use terminal::{print, printable};
 
 /// The run could not be done. clap uses the same code for bad arguments.
 const FAILED: u8 = 2;
@@ -61,44 +64,4 @@ pub fn main() -> ExitCode {
         }
         ExitCode::from(FAILED)
     })
-}
-
-fn print(text: &[u8]) -> Result<ExitCode, String> {
-    std::io::stdout().write_all(text).map_or_else(write_failed, |()| Ok(ExitCode::SUCCESS))
-}
-
-/// A reader that has seen enough, such as `head`, is no failure.
-fn write_failed(error: std::io::Error) -> Result<ExitCode, String> {
-    match error.kind() {
-        std::io::ErrorKind::BrokenPipe => Ok(ExitCode::SUCCESS),
-        _ => Err(format!("cannot write the output: {error}")),
-    }
-}
-
-/// A user's text with whatever could steer a terminal spelled out.
-fn printable(text: &str) -> String {
-    let is_unsafe =
-        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars()
-        .map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.into() })
-        .collect()
-}
-
-/// `--threads`, or one for each core.
-fn threads_or_cores(threads: Option<u16>) -> NonZeroUsize {
-    let chosen = threads.and_then(|threads| NonZeroUsize::new(threads.into()));
-    chosen.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
-}
-
-fn wants_colour(is_terminal: bool) -> bool {
-    is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-}
-
-/// A time such as `500ms` or `2m`, of at most a year so that a clock can always add it.
-fn duration(text: &str) -> Result<std::time::Duration, String> {
-    let duration = humantime::parse_duration(text).map_err(|error| error.to_string())?;
-    if duration.as_secs() > 366 * 24 * 3600 {
-        return Err("the longest time is a year".into());
-    }
-    Ok(duration)
 }

@@ -1,21 +1,26 @@
 //! Tells the layout from the first lines, looking no further than the first row.
 
-use std::io::Read;
-
 use super::judge::Judge;
+use super::options::InputFormat;
+use super::problem::Fatal;
 use super::rows::Rows;
-use super::scanner::is_opener;
 use super::source::Source;
+use super::syntax::{ends_word, is_comment, is_opener};
 use super::table::{Header, Table};
-use super::{Fatal, InputFormat, Layout, number, prose};
+use super::{number, prose};
 
 /// How many lines of titles may stand above a header.
 const MAX_TITLE_LINES: u64 = 100;
 
-pub(super) fn layout<R: Read>(
-    source: &mut Source<R>,
-    format: Option<InputFormat>,
-) -> Result<Layout, Fatal> {
+pub(super) enum Layout {
+    Unread(Option<InputFormat>),
+    Rows(Rows),
+    Table(Table),
+    Judge(Judge),
+    Finished,
+}
+
+pub(super) fn layout(source: &mut Source, format: Option<InputFormat>) -> Result<Layout, Fatal> {
     skip_comments(source)?;
     match format {
         _ if source.peek().is_none() => Ok(Layout::Finished),
@@ -30,7 +35,7 @@ pub(super) fn layout<R: Read>(
 }
 
 /// Consumes the blank lines and comments at the top, of which there may be any number.
-fn skip_comments<R: Read>(source: &mut Source<R>) -> Result<(), Fatal> {
+fn skip_comments(source: &mut Source) -> Result<(), Fatal> {
     loop {
         source.skip_byte_order_mark();
         if source.peek().is_none() || starts_with_bracket(source) {
@@ -39,7 +44,7 @@ fn skip_comments<R: Read>(source: &mut Source<R>) -> Result<(), Fatal> {
         let number = source.line();
         let line = source.glance(0);
         check_is_text(line, number)?;
-        if !line.is_empty() && !prose::is_comment(line) {
+        if !line.is_empty() && !is_comment(line) {
             return Ok(());
         }
         source.skip_line();
@@ -47,7 +52,7 @@ fn skip_comments<R: Read>(source: &mut Source<R>) -> Result<(), Fatal> {
 }
 
 /// Needs no line end, which a JSON array that is still being written may not have.
-fn starts_with_bracket<R: Read>(source: &mut Source<R>) -> bool {
+fn starts_with_bracket(source: &mut Source) -> bool {
     match source.peek() {
         Some(b'{') => true,
         Some(b'[' | b'(') => !source.peek_at(1).is_some_and(|next| next.is_ascii_alphabetic()),
@@ -55,10 +60,7 @@ fn starts_with_bracket<R: Read>(source: &mut Source<R>) -> bool {
     }
 }
 
-fn table_or_rows<R: Read>(
-    source: &mut Source<R>,
-    format: Option<InputFormat>,
-) -> Result<Layout, Fatal> {
+fn table_or_rows(source: &mut Source, format: Option<InputFormat>) -> Result<Layout, Fatal> {
     let delimiters = if format == Some(InputFormat::Tsv) { b"\t" } else { Table::DELIMITERS };
     let first_line = source.line();
     let (mut offset, mut lone_count, mut has_other_header) = (0, None, false);
@@ -66,7 +68,7 @@ fn table_or_rows<R: Read>(
         if source.peek_at(offset).is_none() {
             break;
         }
-        let is_comment = prose::is_comment(source.glance(offset).trim_ascii());
+        let is_comment = is_comment(source.glance(offset).trim_ascii());
         if !is_comment && let Some(header) = Header::at(source, offset, delimiters) {
             if let Some(field) = header.repeated() {
                 let message = format!("the header has more than one {} column", field.name());
@@ -105,7 +107,7 @@ fn table_or_rows<R: Read>(
 fn is_count(line: &[u8]) -> bool {
     let mut words = line.split(|byte| b" \t,;\"".contains(byte)).filter(|word| !word.is_empty());
     let is_whole = |word| number::parse(word).is_ok_and(|count| count >= 0);
-    words.next().is_some_and(is_whole) && words.next().is_none_or(prose::is_comment)
+    words.next().is_some_and(is_whole) && words.next().is_none_or(is_comment)
 }
 
 /// Whether `line` is meant as a row, good or bad, and so is no title.
@@ -116,7 +118,7 @@ fn is_row(line: &[u8]) -> bool {
         number::parse(word).is_ok() || prose::has_digit(word) && unsigned.iter().all(is_decimal)
     };
     let line = prose::heading(line).map_or(line, |(_, rest)| rest);
-    let mut words = line.split(|&byte| number::ends_word(byte)).filter(|word| !word.is_empty());
+    let mut words = line.split(|&byte| ends_word(byte)).filter(|word| !word.is_empty());
     match line {
         [b'{', ..] => true,
         [first, rest @ ..] if is_opener(*first) => {

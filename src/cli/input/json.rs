@@ -3,20 +3,19 @@
 //! serde_json only undoes escapes here. As a parser it would round `9007199254740993.0`, could not
 //! go on after a broken record, and would be several times slower on a stream.
 
-use std::borrow::Cow;
-use std::io::Read;
-
-use super::number::{self, ends_word};
+use super::number;
+use super::problem::{MAX_WORD, invalid, shown, too_large};
 use super::record::{Field, Record, Setter};
-use super::scanner::{Scanner, is_opener};
-use super::{MAX_WORD, invalid, shown, too_large};
+use super::scanner::Scanner;
+use super::syntax::{ends_word, is_opener};
 use crate::error::Error;
 use crate::games::Variant;
+use std::borrow::Cow;
 
 /// Reads the rest of an object whose `{` has been consumed. After a bad value it notes the error
 /// in `record` and goes on, since the id may come later. It returns only errors of syntax.
-pub(super) fn read_record<R: Read>(
-    scanner: &mut Scanner<R>,
+pub(super) fn read_record(
+    scanner: &mut Scanner,
     setter: &mut Setter,
     record: &mut Record,
 ) -> Result<(), Error> {
@@ -28,8 +27,8 @@ pub(super) fn read_record<R: Read>(
     Ok(())
 }
 
-struct Object<'a, 's, R> {
-    scanner: &'a mut Scanner<'s, R>,
+struct Object<'a, 's, 'r> {
+    scanner: &'a mut Scanner<'s, 'r>,
     setter: &'a mut Setter,
     record: &'a mut Record,
     /// A bit for each [`Field`].
@@ -37,7 +36,7 @@ struct Object<'a, 's, R> {
     has_values: bool,
 }
 
-impl<R: Read> Object<'_, '_, R> {
+impl Object<'_, '_, '_> {
     fn members(&mut self, in_rules: bool) -> Result<(), Error> {
         let depth = self.scanner.depth();
         loop {

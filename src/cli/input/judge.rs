@@ -1,12 +1,11 @@
 //! An online judge's input: a count, then that many values across any lines.
 
-use std::io::Read;
-
 use super::number::{self, plain_run};
+use super::problem::{Fatal, MAX_VALUES, MAX_WORD, invalid, shown, too_large};
 use super::record::Record;
 use super::scanner::Scanner;
 use super::source::Source;
-use super::{Fatal, MAX_VALUES, MAX_WORD, invalid, prose, shown, too_large};
+use super::syntax::at_comment;
 use crate::error::Error;
 
 pub(super) struct Judge {
@@ -24,11 +23,7 @@ impl Judge {
         Self { games: None, games_read: 0 }
     }
 
-    pub(super) fn next<R: Read>(
-        &mut self,
-        source: &mut Source<R>,
-        record: &mut Record,
-    ) -> Result<bool, Fatal> {
+    pub(super) fn next(&mut self, source: &mut Source, record: &mut Record) -> Result<bool, Fatal> {
         let at_end = Scanner::new(source).skip_space().is_none();
         record.line = source.line();
         let Some(games) = self.games else {
@@ -62,7 +57,7 @@ impl Judge {
     }
 }
 
-fn read_game<R: Read>(source: &mut Source<R>, record: &mut Record) -> Result<(), Fatal> {
+fn read_game(source: &mut Source, record: &mut Record) -> Result<(), Fatal> {
     let length = count(source, "the number of values")?;
     if length > MAX_VALUES {
         record.fail(too_large("the row", MAX_VALUES, "values"));
@@ -89,7 +84,7 @@ fn read_game<R: Read>(source: &mut Source<R>, record: &mut Record) -> Result<(),
 }
 
 /// The fast path: takes values for as long as they are plain and one space apart.
-fn plain_values<R: Read>(source: &mut Source<R>, values: &mut Vec<i64>, limit: usize) {
+fn plain_values(source: &mut Source, values: &mut Vec<i64>, limit: usize) {
     let text = source.buffered();
     let mut taken = plain_run(text, *b" ", values, limit);
     // The run also ends at punctuation, which here makes the last value a bad one.
@@ -101,9 +96,9 @@ fn plain_values<R: Read>(source: &mut Source<R>, values: &mut Vec<i64>, limit: u
 }
 
 /// More on the last game's line means that a count is wrong, and so is the game.
-fn check_line_ends<R: Read>(source: &mut Source<R>, record: &mut Record) {
+fn check_line_ends(source: &mut Source, record: &mut Record) {
     source.skip_blanks();
-    if !source.at_line_end() && !prose::at_comment(source) {
+    if !source.at_line_end() && !at_comment(source) {
         let found = shown(source.glance(0));
         record
             .fail(invalid(format!("the row has more values than its count: {found} is left over")));
@@ -112,7 +107,7 @@ fn check_line_ends<R: Read>(source: &mut Source<R>, record: &mut Record) {
 }
 
 /// Without a count there is no telling where the next game starts.
-fn count<R: Read>(source: &mut Source<R>, what: &str) -> Result<usize, Fatal> {
+fn count(source: &mut Source, what: &str) -> Result<usize, Fatal> {
     let count = value(source).and_then(|count| {
         usize::try_from(count).map_err(|_| invalid(format!("{count} is negative")))
     });
@@ -123,7 +118,7 @@ fn count<R: Read>(source: &mut Source<R>, what: &str) -> Result<usize, Fatal> {
 }
 
 /// Consumes everything up to the next space, so that a bad value still counts as one.
-fn value<R: Read>(source: &mut Source<R>) -> Result<i64, Error> {
+fn value(source: &mut Source) -> Result<i64, Error> {
     let length = source.find(0..MAX_WORD + 1, is_space);
     let value = match &source.buffered()[..length] {
         text if length > MAX_WORD => Err(too_large(&shown(text), MAX_WORD, "bytes")),

@@ -1,10 +1,9 @@
 //! A list of numbers, bare or in brackets.
 
-use std::io::Read;
-
-use super::number::{self, ends_word, plain_run};
-use super::scanner::{Scanner, closer_of};
-use super::{MAX_VALUES, MAX_WORD, invalid, prose, shown, too_large};
+use super::number::{self, plain_run};
+use super::problem::{MAX_VALUES, MAX_WORD, invalid, shown, too_large};
+use super::scanner::Scanner;
+use super::syntax::{at_comment, closer_of, ends_word};
 use crate::error::Error;
 
 /// What stands between two values.
@@ -34,7 +33,7 @@ struct Separators {
     not_thousands: u8,
 }
 
-impl<R: Read> Scanner<'_, R> {
+impl Scanner<'_, '_> {
     /// Reads all that is left of the source, such as a cell, as one list.
     pub(super) fn whole_list(&mut self, values: &mut Vec<i64>) -> Result<(), Error> {
         let closer = self.source.peek().and_then(closer_of);
@@ -137,7 +136,7 @@ impl<R: Read> Scanner<'_, R> {
                 b'\t' => gap.tabs += 1,
                 b' ' => gap.spaced = true,
                 b'"' if self.source.peek_at(1) == Some(b'"') => self.source.advance(1),
-                b'#' | b'/' if gap.spaced && prose::at_comment(self.source) => {
+                b'#' | b'/' if gap.spaced && at_comment(self.source) => {
                     return None;
                 }
                 _ => return Some(gap),

@@ -2,23 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::{invalid, shown};
+use super::problem::{invalid, shown};
+use super::syntax::ends_word;
 use crate::error::{Error, ErrorKind};
-
-/// Whether `byte` ends a number or another bare word.
-#[inline]
-pub(super) fn ends_word(byte: u8) -> bool {
-    const ENDS: [bool; 256] = {
-        let mut table = [false; 256];
-        let mut ends: &[u8] = b" \t\n,;\"[]{}()";
-        while let [end, rest @ ..] = ends {
-            table[*end as usize] = true;
-            ends = rest;
-        }
-        table
-    };
-    ENDS[usize::from(byte)]
-}
 
 /// Reads any spelling of a whole number: `-7`, `+7`, `−7`, `7.0`, `7e0`.
 pub(super) fn parse(text: &[u8]) -> Result<i64, Error> {

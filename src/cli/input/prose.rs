@@ -1,40 +1,6 @@
 //! The text that people keep around their rows: comments, titles and a problem page's labels.
 
-use std::io::Read;
-
-use super::scanner::is_opener;
-use super::source::Source;
-
-/// Whether a comment starts at the next byte.
-pub(super) fn at_comment<R: Read>(source: &mut Source<R>) -> bool {
-    const ENOUGH_TO_TELL: usize = 32;
-    if !matches!(source.peek(), Some(b'#' | b'/' | b'`')) {
-        return false;
-    }
-    let end = source.find(0..ENOUGH_TO_TELL, |byte| byte == b'\n');
-    is_comment(&source.buffered()[..end])
-}
-
-/// Whether `text`, the rest of a line, is a comment or a Markdown fence.
-pub(super) fn is_comment(text: &[u8]) -> bool {
-    match text {
-        [b'#', rest @ ..] => !is_spreadsheet_error(rest),
-        _ => text.starts_with(b"//") || text.starts_with(b"```"),
-    }
-}
-
-/// `#N/A`, `#DIV/0!`, `#NAME?` and the `####` of a narrow column stand where a value should be.
-fn is_spreadsheet_error(after_hash: &[u8]) -> bool {
-    let end = after_hash.iter().position(|byte| b",;\t ]})".contains(byte));
-    let (word, rest) = after_hash.split_at(end.unwrap_or(after_hash.len()));
-    match word {
-        b"N/A" | b"NV" => true,
-        [b'A'..=b'Z', .., b'!' | b'?'] => !word.iter().any(u8::is_ascii_lowercase),
-        _ => {
-            word.iter().all(|&byte| byte == b'#') && rest.first().is_some_and(|&next| next != b' ')
-        }
-    }
-}
+use super::syntax::is_opener;
 
 pub(super) fn has_digit(text: &[u8]) -> bool {
     text.iter().any(u8::is_ascii_digit)

@@ -2,7 +2,8 @@
 
 use std::mem;
 
-use super::{MAX_WORD, invalid, number, shown, too_large};
+use super::number;
+use super::problem::{MAX_WORD, invalid, shown, too_large};
 use crate::error::Error;
 use crate::games::Variant;
 

@@ -1,12 +1,13 @@
 //! Games one after another: a row a line, JSON Lines and JSON arrays, in any mix.
 
-use std::io::Read;
-
+use super::json;
+use super::options::InputFormat;
+use super::problem::{Fatal, invalid, shown};
 use super::prose::{self, Heading};
 use super::record::{Record, Setter};
-use super::scanner::{Scanner, closer_of, is_closer, is_opener};
+use super::scanner::Scanner;
 use super::source::Source;
-use super::{Fatal, InputFormat, invalid, json, shown};
+use super::syntax::{at_comment, closer_of, is_closer, is_comment, is_opener};
 use crate::error::Error;
 
 pub(super) struct Rows {
@@ -24,9 +25,9 @@ impl Rows {
         Self { format, array: None, under: None, title_line: None, found_game: false }
     }
 
-    pub(super) fn next<R: Read>(
+    pub(super) fn next(
         &mut self,
-        source: &mut Source<R>,
+        source: &mut Source,
         setter: &mut Setter,
         record: &mut Record,
     ) -> Result<bool, Fatal> {
@@ -73,12 +74,7 @@ impl Rows {
     }
 
     /// Reads what an opening bracket starts. Like the methods below, returns whether it was a game.
-    fn bracketed<R: Read>(
-        &mut self,
-        source: &mut Source<R>,
-        setter: &mut Setter,
-        record: &mut Record,
-    ) -> bool {
+    fn bracketed(&mut self, source: &mut Source, setter: &mut Setter, record: &mut Record) -> bool {
         let closer = source.peek().and_then(closer_of);
         let mut scanner = Scanner::new(source);
         let outcome = match (closer, scanner.open()) {
@@ -120,16 +116,16 @@ impl Rows {
         }
     }
 
-    fn between_elements<R: Read>(
+    fn between_elements(
         &mut self,
-        source: &mut Source<R>,
+        source: &mut Source,
         next: u8,
         closer: u8,
         record: &mut Record,
     ) -> bool {
         match next {
             b',' => source.advance(1),
-            b'#' | b'/' if prose::at_comment(source) => source.skip_line(),
+            b'#' | b'/' if at_comment(source) => source.skip_line(),
             _ if next == closer => {
                 source.advance(1);
                 self.array = None;
@@ -150,9 +146,9 @@ impl Rows {
     }
 
     /// Reads a line that does not start with a bracket.
-    fn line<R: Read>(
+    fn line(
         &mut self,
-        source: &mut Source<R>,
+        source: &mut Source,
         first: u8,
         setter: &mut Setter,
         record: &mut Record,
@@ -200,7 +196,7 @@ impl Rows {
         record.error.is_some() || !record.values.is_empty()
     }
 
-    fn bare_row<R: Read>(&self, source: &mut Source<R>, record: &mut Record) -> Result<(), Error> {
+    fn bare_row(&self, source: &mut Source, record: &mut Record) -> Result<(), Error> {
         let mut scanner = Scanner::new(source);
         match self.format {
             Some(InputFormat::Json | InputFormat::Jsonl) => {
@@ -211,27 +207,26 @@ impl Rows {
     }
 
     fn is_prose(&self, line: &[u8]) -> bool {
-        prose::is_comment(line)
-            || self.under == Some(Heading::Explanation) && prose::is_sentence(line)
+        is_comment(line) || self.under == Some(Heading::Explanation) && prose::is_sentence(line)
     }
 }
 
 /// Passes over a line that holds no game.
-fn skip_line<R: Read>(source: &mut Source<R>) -> bool {
+fn skip_line(source: &mut Source) -> bool {
     source.skip_line();
     false
 }
 
 /// Consumes what may follow a closing bracket: padding, a comment, or up to another game. Rows in
 /// parentheses cannot share a line, because `(1);(2)` is how accountants write negative numbers.
-fn end_line<R: Read>(source: &mut Source<R>, may_share: bool, record: &mut Record) {
+fn end_line(source: &mut Source, may_share: bool, record: &mut Record) {
     source.skip_until(|byte| !matches!(byte, b' ' | b'\t' | b',' | b';'));
     match source.peek() {
         Some(b'[' | b'{') if may_share => return,
         None | Some(b'\n') => {}
         Some(_) => {
             let rest = source.glance(0);
-            if !prose::is_comment(rest) {
+            if !is_comment(rest) {
                 record
                     .fail(invalid(format!("unexpected {} after the closing bracket", shown(rest))));
             }

@@ -3,15 +3,13 @@
 //! A game may span lines, so a missing bracket could swallow the games after it. Indentation tells
 //! them apart: a line at the game's own margin that looks like a new game is one.
 
-use std::io::Read;
-
-use super::number::ends_word;
+use super::problem::{MAX_DEPTH, MAX_WORD, invalid, shown, too_large};
 use super::source::Source;
-use super::{MAX_DEPTH, MAX_WORD, invalid, prose, shown, too_large};
+use super::syntax::{at_comment, ends_word, is_closer, is_opener};
 use crate::error::Error;
 
-pub(super) struct Scanner<'a, R> {
-    pub(super) source: &'a mut Source<R>,
+pub(super) struct Scanner<'a, 'r> {
+    pub(super) source: &'a mut Source<'r>,
     first_line: u64,
     margin: u64,
     /// The first bracket ended its line, so more lines are to be expected.
@@ -19,26 +17,8 @@ pub(super) struct Scanner<'a, R> {
     depth: usize,
 }
 
-/// The bracket that closes `byte`, if it opens one.
-pub(super) fn closer_of(byte: u8) -> Option<u8> {
-    match byte {
-        b'[' => Some(b']'),
-        b'{' => Some(b'}'),
-        b'(' => Some(b')'),
-        _ => None,
-    }
-}
-
-pub(super) fn is_opener(byte: u8) -> bool {
-    closer_of(byte).is_some()
-}
-
-pub(super) fn is_closer(byte: u8) -> bool {
-    matches!(byte, b']' | b'}' | b')')
-}
-
-impl<'a, R: Read> Scanner<'a, R> {
-    pub(super) fn new(source: &'a mut Source<R>) -> Self {
+impl<'a, 'r> Scanner<'a, 'r> {
+    pub(super) fn new(source: &'a mut Source<'r>) -> Self {
         Self { first_line: source.line(), margin: source.indent(), source, pretty: false, depth: 0 }
     }
 
@@ -83,7 +63,7 @@ impl<'a, R: Read> Scanner<'a, R> {
             match self.source.peek()? {
                 b' ' | b'\t' => self.source.skip_blanks(),
                 b'\n' => self.source.skip_line(),
-                b'#' | b'/' | b'`' if prose::at_comment(self.source) => self.source.skip_line(),
+                b'#' | b'/' | b'`' if at_comment(self.source) => self.source.skip_line(),
                 byte => return Some(byte),
             }
         }

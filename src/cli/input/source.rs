@@ -13,8 +13,8 @@ const GLANCE: usize = 64 << 10;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// Reads only when asked for a byte that it does not hold. Offsets count from the next byte.
-pub(super) struct Source<R> {
-    stream: Decoded<R>,
+pub(super) struct Source<'r> {
+    stream: Decoded<Box<dyn Read + 'r>>,
     buffer: Vec<u8>,
     place: Place,
     /// How many bytes came before the buffer.
@@ -33,10 +33,10 @@ struct Place {
     indent: u64,
 }
 
-impl<R: Read> Source<R> {
-    pub(super) fn new(stream: R) -> Self {
+impl<'r> Source<'r> {
+    pub(super) fn new(stream: impl Read + 'r) -> Self {
         Self {
-            stream: Decoded::Unread(stream),
+            stream: Decoded::Unread(Box::new(stream)),
             buffer: vec![0; BUFFER],
             place: Place::default(),
             discarded: 0,

@@ -3,13 +3,14 @@
 //! Cells are split here because the csv crate accepts a quote that never closes, which would make
 //! a truncated file a shorter row, and does not see a quote after `, `.
 
-use std::io::Read;
 use std::ops::Range;
 
+use super::problem::{MAX_TABLE_ROW, invalid, too_large};
+use super::prose;
 use super::record::{Field, Record, Setter};
 use super::scanner::Scanner;
 use super::source::Source;
-use super::{MAX_TABLE_ROW, invalid, prose, too_large};
+use super::syntax::at_comment;
 use crate::error::Error;
 
 /// How many lines a row may span, which bounds the search for a closing quote.
@@ -36,17 +37,13 @@ struct Cell {
 
 impl Header {
     /// Reads the line at `offset`, if one of `delimiters` makes it a header. Consumes nothing.
-    pub(super) fn at<R: Read>(
-        source: &mut Source<R>,
-        offset: usize,
-        delimiters: &[u8],
-    ) -> Option<Self> {
+    pub(super) fn at(source: &mut Source, offset: usize, delimiters: &[u8]) -> Option<Self> {
         let line = offset..offset + source.glance(offset).len();
         let parse = |&delimiter| source.within(line.clone(), |line| Self::parse(line, delimiter));
         delimiters.iter().find_map(parse)
     }
 
-    fn parse<R: Read>(line: &mut Source<R>, delimiter: u8) -> Option<Self> {
+    fn parse(line: &mut Source, delimiter: u8) -> Option<Self> {
         let mut cells = Vec::new();
         split(line, delimiter, usize::MAX, &mut cells).ok()?;
         let named = &cells[..=cells.iter().rposition(|cell| !cell.text.is_empty())?];
@@ -80,9 +77,9 @@ impl Table {
         Self { header, cells: Vec::new() }
     }
 
-    pub(super) fn next<R: Read>(
+    pub(super) fn next(
         &mut self,
-        source: &mut Source<R>,
+        source: &mut Source,
         setter: &mut Setter,
         record: &mut Record,
     ) -> bool {
@@ -112,16 +109,16 @@ impl Table {
     }
 
     /// Whether the row is blank, a comment, a note, or another header, which then takes over.
-    fn is_filler<R: Read>(&mut self, source: &mut Source<R>, row: Option<&Row>) -> bool {
+    fn is_filler(&mut self, source: &mut Source, row: Option<&Row>) -> bool {
         let text = source.buffered();
         let values = self.cells.get(self.header.values_column);
         if values.is_some_and(|cell| prose::has_digit(&text[cell.text.clone()])) {
             // Further left, a `#` starts an id.
-            return self.header.values_column == 0 && prose::at_comment(source);
+            return self.header.values_column == 0 && at_comment(source);
         }
         let text = row.map(|row| &text[..row.length]);
         if text.is_some_and(|text| prose::is_blank(text) || self.is_note(text))
-            || prose::at_comment(source)
+            || at_comment(source)
         {
             return true;
         }
@@ -143,7 +140,7 @@ impl Table {
             && !prose::has_digit(row)
     }
 
-    fn check_width<R: Read>(&self, source: &mut Source<R>, row: &Row, record: &mut Record) {
+    fn check_width(&self, source: &mut Source, row: &Row, record: &mut Record) {
         if row.overflows {
             record
                 .fail(invalid("the row has more cells than the header; put its values in quotes"));
@@ -154,12 +151,7 @@ impl Table {
         }
     }
 
-    fn read_cells<R: Read>(
-        &self,
-        source: &mut Source<R>,
-        setter: &mut Setter,
-        record: &mut Record,
-    ) {
+    fn read_cells(&self, source: &mut Source, setter: &mut Setter, record: &mut Record) {
         for (cell, field) in self.cells.iter().zip(&self.header.columns) {
             let Some(field) = field.filter(|_| !cell.text.is_empty()) else { continue };
             let text = &source.buffered()[cell.text.clone()];
@@ -182,7 +174,7 @@ impl Table {
     }
 }
 
-fn read_list<R: Read>(cell: &mut Source<R>, list: &mut Vec<i64>) -> Result<(), Error> {
+fn read_list(cell: &mut Source, list: &mut Vec<i64>) -> Result<(), Error> {
     if prose::is_blank(cell.buffered()) {
         return Err(invalid("the cell has separators but no numbers"));
     }
@@ -206,15 +198,15 @@ struct Row {
 }
 
 /// Finds the first `width` cells of the next row. Consumes nothing.
-fn split<R: Read>(
-    source: &mut Source<R>,
+fn split(
+    source: &mut Source,
     delimiter: u8,
     width: usize,
     cells: &mut Vec<Cell>,
 ) -> Result<Row, Error> {
     let ends_cell = |byte| byte == delimiter || byte == b'\n';
     let skip_spaces =
-        |source: &mut Source<R>, from| source.find(from..MAX_TABLE_ROW, |byte| byte != b' ');
+        |source: &mut Source, from| source.find(from..MAX_TABLE_ROW, |byte| byte != b' ');
     let (mut start, mut lines, mut overflows) = (0, 1, false);
     cells.clear();
     loop {
@@ -249,8 +241,8 @@ fn split<R: Read>(
     }
 }
 
-fn closing_quote<R: Read>(
-    source: &mut Source<R>,
+fn closing_quote(
+    source: &mut Source,
     mut offset: usize,
     lines: &mut usize,
 ) -> Result<usize, Error> {

@@ -9,7 +9,7 @@ use tracing_appender::non_blocking::{ErrorCounter, NonBlockingBuilder, WorkerGua
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
-use crate::cli::wants_colour;
+use crate::cli::terminal::wants_colour;
 
 /// Lines that may wait for stderr. Later ones are dropped and counted.
 const BACKLOG_LINES: usize = 4096;

@@ -17,7 +17,7 @@ use clap::value_parser;
 use tracing_appender::non_blocking::ErrorCounter;
 
 use super::signals::Signals;
-use super::{allocator, machine, threads_or_cores, token};
+use super::{allocator, flags::threads_or_cores, machine, token};
 use crate::server::{DEFAULT_MEMORY, LEAST_MEMORY, SettingNames, SolverService};
 use crate::transport::bind;
 use log::{Log, LogFormat};
@@ -51,10 +51,10 @@ pub(super) struct Args {
     #[arg(long, value_name = "SIZE", env = "STONEGAME_MEMORY_LIMIT")]
     memory_limit: Option<ByteSize>,
     /// End a call whose client reads no reply, or leaves a large message unfinished, for this long
-    #[arg(long, value_name = "TIME", env = "STONEGAME_STALL_TIMEOUT", default_value = "1h", value_parser = super::duration)]
+    #[arg(long, value_name = "TIME", env = "STONEGAME_STALL_TIMEOUT", default_value = "1h", value_parser = super::flags::duration)]
     stall_timeout: Duration,
     /// The longest time from SIGTERM or SIGINT to the exit
-    #[arg(long, value_name = "TIME", env = "STONEGAME_DRAIN_TIMEOUT", default_value = "10s", value_parser = super::duration)]
+    #[arg(long, value_name = "TIME", env = "STONEGAME_DRAIN_TIMEOUT", default_value = "10s", value_parser = super::flags::duration)]
     drain_timeout: Duration,
     /// Ask clients to reconnect after about this long, so that new replicas get work [default: never]
     #[arg(long, value_name = "TIME", env = "STONEGAME_MAX_CONNECTION_AGE", value_parser = positive_duration)]
@@ -80,7 +80,7 @@ pub(super) struct Args {
 }
 
 fn positive_duration(text: &str) -> Result<Duration, String> {
-    Some(super::duration(text)?)
+    Some(super::flags::duration(text)?)
         .filter(|time| !time.is_zero())
         .ok_or_else(|| "it must be more than zero".into())
 }

@@ -1,18 +1,17 @@
 //! Solves blocks of games, on this process's threads or through a server.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::pin::Pin;
 use std::sync::Arc;
-use std::time::Duration;
 
 use bytesize::ByteSize;
 use tokio::runtime::{Handle, Runtime};
 
-use super::Args;
-use super::feed::Block;
+use super::args::{Args, ServerArgs};
+use super::block::Block;
 use super::render::{Rendered, Renderer};
 use crate::batch::{Estimate, GameLimit, Mixed, Outcome, Shape};
-use crate::cli::{machine, threads_or_cores, token};
+use crate::cli::{flags::threads_or_cores, machine, token};
 use crate::client::{CALLS_IN_FLIGHT, Client, ClientError};
 use crate::engine::{Budget, Pool};
 use crate::error::Error;
@@ -30,29 +29,6 @@ const LEAST_AT_ONCE: u64 = 16 << 20;
 
 /// A block whose solving has begun.
 pub(super) type Solving = Pin<Box<dyn Future<Output = Result<Rendered, String>> + Send>>;
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Through a server")]
-pub(super) struct ServerArgs {
-    /// Solve on this server: HOST:PORT, unix:PATH, or a URL; https:// means TLS
-    #[arg(long, value_name = "ADDR")]
-    server: Option<String>,
-    /// Use TLS and trust this PEM authority in place of the system's
-    #[arg(long, value_name = "FILE", requires = "server")]
-    tls_ca: Option<PathBuf>,
-    /// Use TLS and show this PEM client certificate
-    #[arg(long, value_name = "FILE", requires_all = ["server", "tls_key"])]
-    tls_cert: Option<PathBuf>,
-    /// The PEM private key of --tls-cert
-    #[arg(long, value_name = "FILE", requires = "tls_cert")]
-    tls_key: Option<PathBuf>,
-    /// Send the bearer token in this file
-    #[arg(long, value_name = "FILE", requires = "server")]
-    token_file: Option<PathBuf>,
-    /// How long to keep trying while the server is down or busy
-    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = crate::cli::duration)]
-    retry_for: Duration,
-}
 
 impl ServerArgs {
     async fn connect(&self, address: &str) -> Result<Client, String> {

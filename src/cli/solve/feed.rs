@@ -3,14 +3,14 @@
 use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read};
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::SyncSender;
 
 use indicatif::ProgressBar;
 
-use super::Args;
+use super::args::Args;
 use super::backend::{Backend, Solving};
+use super::block::{Block, Label};
 use crate::batch::{Estimate, Mixed, Shape};
 use crate::cli::input::{Reader, Record};
 use crate::error::Error;
@@ -18,25 +18,6 @@ use crate::games::{Include, Query, Variant};
 
 /// A row this long is moved into a block of its own, not copied.
 const LONG_ROW: usize = 1 << 16;
-
-/// Consecutive games of one input.
-#[derive(Default)]
-pub(super) struct Block {
-    pub(super) source: String,
-    pub(super) games: Mixed,
-    pub(super) labels: Vec<Label>,
-    pub(super) ids: String,
-    pub(super) estimate: Estimate,
-}
-
-/// What a result shows of its game.
-pub(super) struct Label {
-    pub(super) line: u64,
-    /// In the block's `ids`.
-    pub(super) id: Range<usize>,
-    pub(super) variant: Option<Variant>,
-    pub(super) include: Include,
-}
 
 fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"

@@ -1,13 +1,14 @@
 //! `stonegame solve`: one thread reads blocks of games, others solve and render them, and this one
 //! writes them in order.
 
+mod args;
 mod backend;
+mod block;
 mod destination;
 mod feed;
 mod render;
 
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
@@ -15,58 +16,13 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use tokio::runtime::Runtime;
 
-use super::game::{GameArgs, Row, VariantParser, row};
-use super::input::InputFormat;
-use crate::games::{Include, Variant};
-use backend::{Backend, ServerArgs, Solving};
+pub(super) use args::Args;
+use args::OutputFormat;
+use backend::{Backend, Solving};
 use destination::Destination;
-use render::{OutputFormat, Renderer};
+use render::Renderer;
 
 const SOME_ROWS_FAILED: u8 = 1;
-
-#[derive(clap::Args)]
-pub(super) struct Args {
-    /// Files of rows; - is stdin [default: stdin]
-    #[arg(value_name = "FILE", conflicts_with = "values")]
-    files: Vec<PathBuf>,
-    /// The game, by name, title or LeetCode number; a record's own wins
-    #[arg(long, value_parser = VariantParser)]
-    variant: Option<Variant>,
-    /// Solve this one row, such as 1,2,3,7
-    #[arg(long, value_name = "ROW", value_parser = row, allow_hyphen_values = true, requires = "variant")]
-    values: Option<Row>,
-    #[command(flatten)]
-    game: GameArgs,
-    /// Add a line of perfect play
-    #[arg(long, visible_alias = "line")]
-    include_line: bool,
-    /// Add every legal move with its margin and loss
-    #[arg(long, visible_alias = "moves")]
-    include_moves: bool,
-    /// Add what each played move gave away
-    #[arg(long, visible_alias = "losses")]
-    include_losses: bool,
-    /// The format of the input [default: detected]
-    #[arg(long, value_name = "FORMAT")]
-    input_format: Option<InputFormat>,
-    /// The format of the results [default: table on a terminal, else jsonl]
-    #[arg(long, value_name = "FORMAT")]
-    output_format: Option<OutputFormat>,
-    /// Write to this file, which appears only once it is complete
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// How many threads solve at once in this process [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
-    #[command(flatten)]
-    server: ServerArgs,
-}
-
-impl Args {
-    fn include(&self) -> Include {
-        Include { line: self.include_line, moves: self.include_moves, losses: self.include_losses }
-    }
-}
 
 pub(super) fn run(mut args: Args) -> Result<ExitCode, String> {
     let started = Instant::now();
@@ -100,7 +56,7 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode, String> {
     runtime.shutdown_background();
     let (games, failed) = match written {
         Ok(counts) => counts,
-        Err(Stop::Write(error)) => return super::write_failed(error),
+        Err(Stop::Write(error)) => return super::terminal::write_failed(error),
         Err(Stop::Solve(message)) => return Err(message),
     };
     reader.join().map_err(|_| "the reader failed unexpectedly")??;

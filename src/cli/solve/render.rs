@@ -3,25 +3,13 @@
 use std::borrow::Cow;
 use std::io::Write;
 
-use super::Args;
-use super::feed::Block;
+use super::args::{Args, OutputFormat};
+use super::block::Block;
 use crate::batch::Outcome;
 use crate::cli::game::GameArgs;
-use crate::cli::printable;
+use crate::cli::terminal::printable;
 use crate::error::ErrorKind;
 use crate::games::{Answer, Include, Solution, Variant};
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub(super) enum OutputFormat {
-    /// Aligned columns
-    Table,
-    /// One JSON object a game
-    Jsonl,
-    /// A header, then one record a game
-    Csv,
-    /// Only the answer, one line a game
-    Answer,
-}
 
 pub(super) struct Rendered {
     pub(super) text: Vec<u8>,

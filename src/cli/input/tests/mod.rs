@@ -6,7 +6,8 @@ mod streaming;
 
 use std::io::{self, Read};
 
-use super::{Fatal, InputFormat, Reader, Record};
+use super::problem::Fatal;
+use super::{InputFormat, Reader, Record};
 
 /// Hands out at most `size` bytes a read.
 struct Pieces<'a> {

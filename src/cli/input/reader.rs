@@ -1,0 +1,58 @@
+//! The games of one file, whatever its format.
+
+use std::io::Read;
+
+use super::detect::{self, Layout};
+use super::options::InputFormat;
+use super::problem::Fatal;
+use super::record::{Record, Setter};
+use super::source::Source;
+
+/// Yields the games of one file in order.
+pub(crate) struct Reader<'r> {
+    pub(super) source: Source<'r>,
+    layout: Layout,
+    setter: Setter,
+}
+
+impl<'r> Reader<'r> {
+    /// Reads nothing yet. With no `format`, the content decides.
+    pub(crate) fn new(source: impl Read + 'r, format: Option<InputFormat>) -> Self {
+        let layout = Layout::Unread(format);
+        Self { source: Source::new(source), layout, setter: Setter::default() }
+    }
+
+    /// Overwrites `record` with the next game, or returns false at the end.
+    ///
+    /// A bad game is a record with `error` set, and the games after it are still read.
+    pub(crate) fn next(&mut self, record: &mut Record) -> Result<bool, Fatal> {
+        self.setter.reset(record);
+        let mut outcome = self.read(record);
+        // The parsers take a failed read for the end of the file, so their result is void.
+        if let Some(failure) = self.source.take_failure() {
+            let message = format!("cannot read the input: {failure}");
+            outcome = Err(Fatal { line: self.source.line(), message });
+        }
+        if record.error.is_some() {
+            record.values.clear();
+        }
+        if !matches!(outcome, Ok(true)) {
+            self.layout = Layout::Finished;
+        }
+        outcome
+    }
+
+    fn read(&mut self, record: &mut Record) -> Result<bool, Fatal> {
+        let Self { source, layout, setter } = self;
+        match layout {
+            Layout::Unread(format) => {
+                *layout = detect::layout(source, *format)?;
+                self.read(record)
+            }
+            Layout::Rows(rows) => rows.next(source, setter, record),
+            Layout::Table(table) => Ok(table.next(source, setter, record)),
+            Layout::Judge(judge) => judge.next(source, record),
+            Layout::Finished => Ok(false),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The flags of `solve`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::cli::game::{GameArgs, Row, VariantParser, row};
+use crate::cli::input::InputFormat;
+use crate::games::{Include, Variant};
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Args {
+    /// Files of rows; - is stdin [default: stdin]
+    #[arg(value_name = "FILE", conflicts_with = "values")]
+    pub(super) files: Vec<PathBuf>,
+    /// The game, by name, title or LeetCode number; a record's own wins
+    #[arg(long, value_parser = VariantParser)]
+    pub(super) variant: Option<Variant>,
+    /// Solve this one row, such as 1,2,3,7
+    #[arg(long, value_name = "ROW", value_parser = row, allow_hyphen_values = true, requires = "variant")]
+    pub(super) values: Option<Row>,
+    #[command(flatten)]
+    pub(super) game: GameArgs,
+    /// Add a line of perfect play
+    #[arg(long, visible_alias = "line")]
+    pub(super) include_line: bool,
+    /// Add every legal move with its margin and loss
+    #[arg(long, visible_alias = "moves")]
+    pub(super) include_moves: bool,
+    /// Add what each played move gave away
+    #[arg(long, visible_alias = "losses")]
+    pub(super) include_losses: bool,
+    /// The format of the input [default: detected]
+    #[arg(long, value_name = "FORMAT")]
+    pub(super) input_format: Option<InputFormat>,
+    /// The format of the results [default: table on a terminal, else jsonl]
+    #[arg(long, value_name = "FORMAT")]
+    pub(super) output_format: Option<OutputFormat>,
+    /// Write to this file, which appears only once it is complete
+    #[arg(long, short, value_name = "FILE")]
+    pub(super) output: Option<PathBuf>,
+    /// How many threads solve at once in this process [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub(super) threads: Option<u16>,
+    #[command(flatten)]
+    pub(super) server: ServerArgs,
+}
+
+impl Args {
+    pub(super) fn include(&self) -> Include {
+        Include { line: self.include_line, moves: self.include_moves, losses: self.include_losses }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Through a server")]
+pub(super) struct ServerArgs {
+    /// Solve on this server: HOST:PORT, unix:PATH, or a URL; https:// means TLS
+    #[arg(long, value_name = "ADDR")]
+    pub(super) server: Option<String>,
+    /// Use TLS and trust this PEM authority in place of the system's
+    #[arg(long, value_name = "FILE", requires = "server")]
+    pub(super) tls_ca: Option<PathBuf>,
+    /// Use TLS and show this PEM client certificate
+    #[arg(long, value_name = "FILE", requires_all = ["server", "tls_key"])]
+    pub(super) tls_cert: Option<PathBuf>,
+    /// The PEM private key of --tls-cert
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    pub(super) tls_key: Option<PathBuf>,
+    /// Send the bearer token in this file
+    #[arg(long, value_name = "FILE", requires = "server")]
+    pub(super) token_file: Option<PathBuf>,
+    /// How long to keep trying while the server is down or busy
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = crate::cli::flags::duration)]
+    pub(super) retry_for: Duration,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(super) enum OutputFormat {
+    /// Aligned columns
+    Table,
+    /// One JSON object a game
+    Jsonl,
+    /// A header, then one record a game
+    Csv,
+    /// Only the answer, one line a game
+    Answer,
+}
