@@ -2,12 +2,7 @@
 
 FROM rust:1.95-slim-bookworm AS build
 WORKDIR /source
-COPY Cargo.toml Cargo.lock build.rs README.md ./
-COPY proto proto
-COPY benches benches
-COPY examples examples
-COPY tests tests
-COPY src src
+COPY . .
 RUN cargo build --release --locked --bin stonegame
 
 FROM debian:bookworm-slim

@@ -38,6 +38,13 @@ pub mod client;
 #[cfg(feature = "server")]
 mod engine;
 mod error;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing {
+    //! For the targets in `fuzz/`. No part of the stable API.
+    pub use crate::cli::input::check::check_any_file;
+    pub use crate::wire::check::check_against_prost;
+}
 mod games;
 mod pace;
 #[cfg(any(feature = "server", feature = "client"))]

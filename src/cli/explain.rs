@@ -33,6 +33,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<ExitCode, String> {
+    args.game.warn_of_zeros();
     let query = Query::new(args.variant, &args.values.0).rules(args.game.rules(None, None));
     let colour = super::terminal::wants_colour(io::stdout().is_terminal());
     let story = Story::new(query.played(&args.game.played), args.game.players(), colour);

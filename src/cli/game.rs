@@ -4,15 +4,16 @@ use std::fmt::Write;
 
 use clap::builder::{PossibleValue, TypedValueParser};
 
-use super::input::{InputFormat, Reader, Record};
-use crate::games::{DEFAULT_PLAYERS, Rules, Variant};
+use super::input::{InputFormat, Options, Reader, Record};
+use super::terminal::{printable, warn};
+use crate::games::{DEFAULT_PLAYERS, Rule, Rules, Variant};
 
 #[derive(clap::Args, Clone)]
 pub(super) struct GameArgs {
-    /// Stone Game III: the most stones that a move takes [default: 3]
+    /// Stone Game III: the most stones that a move takes; 0 means the default, not "no limit" [default: 3]
     #[arg(long, value_name = "K")]
     max_take: Option<u32>,
-    /// Stone Game II and Coin Game: M before the first move [default: 1]
+    /// Stone Game II and Coin Game: M before the first move; 0 means the default [default: 1]
     #[arg(long, value_name = "M")]
     initial_m: Option<u32>,
     /// The moves already made, such as 3,2: counts of stones, or indices in the either-end games
@@ -32,6 +33,15 @@ impl GameArgs {
         }
     }
 
+    pub(super) fn warn_of_zeros(&self) {
+        for (rule, value) in [(Rule::MaxTake, self.max_take), (Rule::InitialM, self.initial_m)] {
+            if value == Some(0) {
+                let (flag, default) = (rule.name().replace('_', "-"), rule.default());
+                warn(&format!("--{flag} 0 means the default, which is {default}"));
+            }
+        }
+    }
+
     pub(super) fn players(&self) -> [&str; 2] {
         self.players.as_ref().map_or(DEFAULT_PLAYERS, |[first, second]| [first, second])
     }
@@ -39,9 +49,7 @@ impl GameArgs {
 
 fn players(text: &str) -> Result<[String; 2], String> {
     match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
-        _ if super::terminal::printable(text) != text => {
-            Err("names cannot have control characters".into())
-        }
+        _ if printable(text) != text => Err("names cannot have control characters".into()),
         [first, second] if !first.is_empty() && !second.is_empty() && first != second => {
             Ok([first.into(), second.into()])
         }
@@ -54,7 +62,7 @@ fn players(text: &str) -> Result<[String; 2], String> {
 pub(super) struct Row(pub(super) Vec<i64>);
 
 pub(super) fn row(text: &str) -> Result<Row, String> {
-    let mut reader = Reader::new(text.as_bytes(), Some(InputFormat::Rows));
+    let mut reader = Reader::new(text.as_bytes(), Options::of_format(InputFormat::Rows));
     let mut record = Record::default();
     if !reader.next(&mut record).map_err(|fatal| fatal.message)? {
         return if text.trim().is_empty() {

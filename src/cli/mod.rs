@@ -4,7 +4,7 @@ mod allocator;
 mod explain;
 mod flags;
 mod game;
-mod input;
+pub(crate) mod input;
 mod machine;
 mod serve;
 mod signals;

@@ -1,27 +1,48 @@
 //! The signals that ask a process to stop.
 
 use std::io;
-
-const SIGINT: i32 = 2;
+#[cfg(unix)]
+use std::task::Poll;
 
 #[cfg(unix)]
-pub(super) struct Signals([tokio::signal::unix::Signal; 2]);
+use tokio::signal::unix::{Signal, SignalKind, signal};
+
+#[cfg(unix)]
+pub(super) struct Signals(Vec<(i32, Signal)>);
 
 #[cfg(unix)]
 impl Signals {
+    /// SIGINT and SIGTERM.
     pub(super) fn new() -> io::Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
-        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
+        Self(Vec::new()).with(SignalKind::interrupt())?.with(SignalKind::terminate())
+    }
+
+    /// Adds SIGHUP, unless it may be ignored: a handler would undo `nohup`.
+    pub(super) fn with_hangup(self) -> io::Result<Self> {
+        let hangup = SignalKind::hangup();
+        let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+        let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+        match ignored.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok()) {
+            Some(mask) if mask >> (hangup.as_raw_value() - 1) & 1 == 0 => self.with(hangup),
+            _ => Ok(self),
+        }
+    }
+
+    fn with(mut self, kind: SignalKind) -> io::Result<Self> {
+        self.0.push((kind.as_raw_value(), signal(kind)?));
+        Ok(self)
     }
 
     /// The number of the next signal to stop.
     pub(super) async fn next(&mut self) -> i32 {
-        const SIGTERM: i32 = 15;
-        let [interrupt, terminate] = &mut self.0;
-        tokio::select! {
-            _ = interrupt.recv() => SIGINT,
-            _ = terminate.recv() => SIGTERM,
-        }
+        std::future::poll_fn(|cx| {
+            let arrived = self
+                .0
+                .iter_mut()
+                .find_map(|(number, signal)| signal.poll_recv(cx).is_ready().then_some(*number));
+            arrived.map_or(Poll::Pending, Poll::Ready)
+        })
+        .await
     }
 }
 
@@ -34,7 +55,12 @@ impl Signals {
         tokio::signal::windows::ctrl_c().map(Self)
     }
 
+    pub(super) fn with_hangup(self) -> io::Result<Self> {
+        Ok(self)
+    }
+
     pub(super) async fn next(&mut self) -> i32 {
+        const SIGINT: i32 = 2;
         self.0.recv().await;
         SIGINT
     }

@@ -1,5 +1,6 @@
 //! Writing for a person.
 
+use std::borrow::Cow;
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -15,10 +16,20 @@ pub(super) fn write_failed(error: std::io::Error) -> Result<ExitCode, String> {
     }
 }
 
+/// Whether a character could steer a terminal, or reorder the text around it.
+pub(super) fn can_steer(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// A user's text with whatever could steer a terminal spelled out.
-pub(super) fn printable(text: &str) -> String {
-    let is_unsafe =
-        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+pub(super) fn printable(text: &str) -> Cow<'_, str> {
+    spelled_out(text, can_steer)
+}
+
+pub(super) fn spelled_out(text: &str, is_unsafe: impl Fn(char) -> bool) -> Cow<'_, str> {
+    if !text.contains(&is_unsafe) {
+        return text.into();
+    }
     text.chars()
         .map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.into() })
         .collect()

@@ -2,10 +2,9 @@
 
 use tonic::Status;
 
-use super::pb;
-
 use crate::error::{Error, ErrorKind};
 use crate::games::{MoveValue, Query, Rules, Scores, Solution, Verdict};
+use crate::proto as pb;
 use crate::simd::Width;
 
 const CODES: [(ErrorKind, pb::ErrorCode); 5] = [

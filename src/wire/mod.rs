@@ -1,11 +1,13 @@
 //! The schema's types, and the way between them and the solver's.
 
+#[cfg(any(test, feature = "fuzzing"))]
+pub(crate) mod check;
 mod convert;
 mod packed;
 mod part;
 mod request;
 
-pub(crate) use convert::{rejection, width_of};
+pub(crate) use convert::rejection;
 pub(crate) use packed::Packed;
 pub(crate) use part::encode_part;
 pub(crate) use request::{BatchRequest, BatchValues, GameRequest, malformed};

@@ -3,8 +3,8 @@
 use prost::Message;
 use prost::encoding::{WireType, encode_key, encode_varint};
 
-use super::pb;
 use crate::batch::BatchScores;
+use crate::proto as pb;
 
 const VERDICTS: u32 = 2;
 const FIRST_SCORES: u32 = 3;

@@ -7,16 +7,17 @@ use prost::Message;
 use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint};
 use tonic::Status;
 
-use super::convert::rules_of;
-use super::{Packed, pb, rejection, width_of};
+use super::convert::{rejection, rules_of, width_of};
+use super::packed::Packed;
 use crate::batch::check_lengths;
 use crate::games::{Include, Rules, Variant};
 use crate::pace::{Pace, STRIDE};
+use crate::proto as pb;
 use crate::simd::Width;
 
-const VALUES: u32 = 2;
-const LENGTHS: u32 = 3;
-const PLAYED: u32 = 5;
+pub(super) const VALUES: u32 = 2;
+pub(super) const LENGTHS: u32 = 3;
+pub(super) const PLAYED: u32 = 5;
 
 /// gRPC's status for bytes that are not a message.
 #[cold]
@@ -116,7 +117,7 @@ pub(crate) enum BatchValues {
 }
 
 impl BatchValues {
-    fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         match self {
             Self::Packed(values) => values.len(),
             Self::Raw(bytes, width) => bytes.len() / *width as usize,
@@ -153,7 +154,7 @@ impl BatchRequest {
     }
 }
 
-fn split_batch(
+pub(super) fn split_batch(
     message: &Bytes,
     pace: &mut Pace,
 ) -> Result<(pb::SolveBatchRequest, [Packed<Bytes>; 2], usize), Status> {
@@ -190,96 +191,4 @@ fn raw_values(raw: pb::RawValues, also_packed: usize) -> Result<BatchValues, Sta
         Some(width) => return Ok(BatchValues::Raw(raw.data, width)),
     };
     Err(Status::invalid_argument(problem))
-}
-
-#[cfg(test)]
-mod tests {
-    use fastrand::Rng;
-    use prost::encoding::{sint64, uint32};
-
-    use super::*;
-
-    /// Valid fields in any order and encoding, then perhaps damaged.
-    fn random_message(rng: &mut Rng) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        for _ in 0..rng.usize(..6) {
-            let (count, bits) = (rng.usize(..70), rng.u32(..64));
-            let values: Vec<i64> = (0..count).map(|_| rng.i64(..) >> rng.u32(bits..64)).collect();
-            let small: Vec<u32> = values.iter().map(|&value| value as u32).collect();
-            match rng.u8(..7) {
-                0 | 1 => sint64::encode_packed(rng.u32(1..10), &values, &mut bytes),
-                2 => sint64::encode_packed(VALUES, &values, &mut bytes),
-                3 => sint64::encode_repeated(rng.u32(1..10), &values, &mut bytes),
-                4 => uint32::encode_packed(
-                    rng.choice([LENGTHS, PLAYED]).unwrap(),
-                    &small,
-                    &mut bytes,
-                ),
-                5 => {
-                    let rules = Some(pb::Rules { max_take: rng.u32(..9), initial_m: 1 });
-                    let head =
-                        pb::SolveRequest {
-                            id: "é".repeat(count % 3), rules, ..Default::default()
-                        };
-                    head.encode(&mut bytes).unwrap();
-                }
-                _ => {
-                    bytes.extend([VALUES as u8 * 8 + 2, count as u8 % 24]);
-                    bytes.extend((0..count % 24).map(|_| {
-                        rng.choice([0xff, 0xff, 0x80, 0x81, 0x80, 0xff, 0x80, 1, 2]).unwrap()
-                    }));
-                }
-            }
-        }
-        if !bytes.is_empty() {
-            let at = rng.usize(..bytes.len());
-            match rng.u8(..6) {
-                0 => bytes.truncate(at),
-                1 => bytes[at] = rng.u8(..),
-                _ => {}
-            }
-        }
-        bytes
-    }
-
-    fn decoded<B: AsRef<[u8]>>(signed: &Packed<B>, unsigned: &Packed<B>) -> (Vec<i64>, Vec<u32>) {
-        let mut numbers = (Vec::new(), Vec::new());
-        signed.append_signed(&mut numbers.0, &mut Pace::unchecked()).unwrap();
-        unsigned.append_u32(&mut numbers.1, &mut Pace::unchecked()).unwrap();
-        assert_eq!((signed.len(), unsigned.len()), (numbers.0.len(), numbers.1.len()));
-        numbers
-    }
-
-    #[test]
-    fn reads_valid_and_invalid_bytes_as_prost_does() {
-        let (rng, pace, mut valid) = (&mut Rng::with_seed(1), &mut Pace::unchecked(), 0);
-        for _ in 0..60_000 {
-            let bytes = Bytes::from(random_message(rng));
-            let game = GameRequest::parse(&bytes, "stale".into(), pace).ok().map(|game| {
-                let Include { line, moves, losses } = game.include;
-                (
-                    game.variant,
-                    game.rules,
-                    [line, moves, losses],
-                    game.id,
-                    decoded(&game.values, &game.played),
-                )
-            });
-            let wanted = pb::SolveRequest::decode(&bytes[..]).ok().map(|game| {
-                let include = [game.include_line, game.include_moves, game.include_losses];
-                (game.variant, rules_of(game.rules), include, game.id, (game.values, game.played))
-            });
-            assert_eq!(game, wanted, "{bytes:?}");
-            valid += usize::from(game.is_some());
-
-            let batch = split_batch(&bytes, pace).ok().map(|(head, [mut back, lengths], _)| {
-                let front = back.split_front(rng.usize(..=back.len()));
-                let (mut values, lengths) = decoded(&front, &lengths);
-                values.extend(decoded(&back, &front).0);
-                pb::SolveBatchRequest { values, lengths, ..head }
-            });
-            assert_eq!(batch, pb::SolveBatchRequest::decode(&bytes[..]).ok(), "{bytes:?}");
-        }
-        assert!((10_000..50_000).contains(&valid), "{valid} valid messages is a lopsided test");
-    }
 }

@@ -1,6 +1,7 @@
 //! Files and pipes in, records out.
 
 use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
 
 use crate::support::*;
 
@@ -15,7 +16,7 @@ fn every_sample_gives_its_answers() {
             run(&format!("{SOLVE} --output-format answer tests/inputs/{name} {flags}"), "")
         };
         let ran = match name.strip_suffix(".in") {
-            _ if name.starts_with('.') => continue,
+            _ if name.starts_with('.') || name == "tables" => continue,
             Some(format) => {
                 assert_eq!(solve("").code, 2);
                 assert_mentions(&solve("").stderr, &["--input-format", "judge"]);
@@ -63,6 +64,7 @@ fn ids_stay_text() {
 -5,stone-game-iii,second_wins,-1,0,-1,Bimal,,1
 "#;
     assert!(csv.starts_with(wanted), "{csv}");
+    assert_mentions(&csv, &[r"a\u{1b}[2Jb"]);
     assert_mentions(
         &run(&format!("{SOLVE} --output-format table"), input).stdout,
         &[r"a\u{1b}[2Jb"],
@@ -122,5 +124,147 @@ fn a_descriptors_name_does_not_replace_its_file() {
                 .success()
         );
         assert_eq!(std::fs::read_to_string(&log).unwrap(), "kept\nAmal\n");
+    }
+}
+
+#[test]
+fn every_sample_table_gives_its_answers() {
+    let answers = |arguments: &str| {
+        let ran =
+            run(&format!("{SOLVE} --output-format answer tests/inputs/tables/{arguments}"), "");
+        let words: Vec<_> =
+            ran.stdout.lines().map(|line| line.split(':').next().unwrap()).collect();
+        (words.join(" "), ran.code, ran.stderr)
+    };
+    let plain = "wide-with-id.csv|pandas-index.csv|savetxt-header.csv|named-list.csv|header-newline.csv|\
+                 other-key.jsonl|page.md|pandas-no-index.csv --header";
+    for arguments in plain.split('|') {
+        assert_eq!(answers(arguments), ("Bimal Tie Amal".into(), 0, String::new()), "{arguments}");
+    }
+    for (arguments, wanted, code) in [
+        ("bad-first-row.txt", "error Bimal", 1),
+        ("hash-ids.csv", "Tie error error Amal", 1),
+        ("no-records.json --input-format json", "", 0),
+        ("pandas-no-index.csv", "", 2),
+    ] {
+        let (words, given_code, _) = answers(arguments);
+        assert_eq!((&words[..], given_code), (wanted, code), "{arguments}");
+    }
+    assert_mentions(&answers("pandas-no-index.csv").2, &["--header", "--input-format rows"]);
+}
+
+#[test]
+fn a_table_comes_back_with_its_results_and_their_verdicts() {
+    let table = "name,id,piles,answer,input_answer,x\n\
+                 \"a,b\",7,1 2 3 7,bimal,=1,-9.0\n\
+                 c,8,-1 -2 -3,Amal,,\n\
+                 d,9,oops,Tie,,\n";
+    let ran = run(&format!("{SOLVE} --keep --expect answer --output-format csv"), table);
+    let wanted = "\
+name,id,piles,input_input_answer,input_answer,x,variant,verdict,first_score,second_score,margin,answer,error,matches
+\"a,b\",7,1 2 3 7,bimal,'=1,-9.0,stone-game-iii,second_wins,6,7,-1,Bimal,,true
+c,8,'-1 -2 -3,Amal,,,stone-game-iii,tie,-3,-3,0,Tie,,false
+d,9,oops,Tie,,,stone-game-iii,,,,,,\"stdin:4: \"\"oops\"\" is not a number\",
+";
+    assert_eq!((ran.code, &ran.stdout[..]), (1, wanted));
+    assert_mentions(&ran.stderr, &["2 solved, 1 failed, 1 mismatched"]);
+    assert!(
+        run(&format!("{SOLVE} --output-format answer"), wanted).stdout.starts_with("Bimal\nTie\n")
+    );
+}
+
+#[test]
+fn kept_keys_keep_their_json() {
+    let records = "{\"n\": 9007199254740993, \"margin\": [1,\n {\"a\": null}], \"w\": NaN, \"nums\": [5]}\n{\"nums\":[1],\"late\":1}";
+    let first = run(&format!("{SOLVE} --keep"), records).stdout;
+    let wanted = r#"{"id":"1","n":9007199254740993,"input_margin":[1,{"a": null}],"w":"NaN","nums":[5],"variant""#;
+    assert!(first.starts_with(wanted), "{first}");
+    assert_mentions(
+        &run(&format!("{SOLVE} --keep --output-format csv"), records).stderr,
+        &["\"late\" is left out"],
+    );
+}
+
+#[test]
+fn expected_answers_match_as_people_write_them() {
+    for (variant, expected, code) in [
+        ("1140", "5.0", 0),
+        ("1140", "\"5\"", 0),
+        ("486", "true", 0),
+        ("486", "\" TRUE\"", 0),
+        ("486", "1", 0),
+        ("1140", "6", 1),
+        ("1140", "null", 1),
+        ("486", "false", 1),
+        ("1406", "\"Alice\"", 1),
+    ] {
+        let ran = run(
+            &format!("solve --variant {variant} --expect want"),
+            &format!("{{\"want\":{expected},\"values\":[5]}}"),
+        );
+        assert_eq!(ran.code, code, "{expected}");
+        assert_mentions(&ran.stdout, &[&format!("\"matches\":{}", code == 0)]);
+    }
+    assert_eq!(run(&format!("{SOLVE} --expect want"), "{\"values\":[5]}").code, 1);
+    assert_mentions(
+        &run(&format!("{SOLVE} --expect want"), "id,values\na,5").stderr,
+        &["none is named \"want\""],
+    );
+}
+
+#[test]
+fn the_outputs_name_chooses_its_format() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, flags, start) in [
+        ("a.csv", "", Some("id,variant,")),
+        ("a.TSV", "", Some("id\tvariant\t")),
+        ("b.csv", "--output-format jsonl", Some("{")),
+        ("a.txt", "", Some("{")),
+        ("a.parquet", "", None),
+        ("a.csv.gz", "", None),
+    ] {
+        let path = folder.path().join(name);
+        let ran = run(&format!("{SOLVE} --values 1 {flags} --output {}", path.display()), "");
+        match start {
+            Some(start) => {
+                assert!(std::fs::read_to_string(path).unwrap().starts_with(start), "{name}")
+            }
+            None => assert_eq!((ran.code, path.exists()), (2, false), "{name}"),
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_hangup_leaves_no_draft_and_nohup_still_works() {
+    for (wrapper, code, files_left) in
+        [(&["env", "--default-signal=HUP"][..], 129, 0), (&["nohup"], 0, 1)]
+    {
+        let folder = tempfile::tempdir().unwrap();
+        let files = || folder.path().read_dir().unwrap().count();
+        let mut solve = std::process::Command::new(wrapper[0]);
+        solve
+            .args(&wrapper[1..])
+            .arg(BINARY)
+            .args(SOLVE.split(' '))
+            .arg("-o")
+            .arg(folder.path().join("out"));
+        let mut child = solve.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+        let stdin = child.stdin.take();
+        eventually("it has begun to write", || files() == 1).await;
+        send_signal(child.id(), "HUP");
+        let _open_until_the_signal_is_handled = stdin.filter(|_| code != 0);
+        assert_eq!((child.wait().unwrap().code(), files()), (Some(code), files_left));
+    }
+}
+
+#[test]
+fn a_rule_of_zero_warns_that_it_means_the_default() {
+    for command in ["solve", "explain"] {
+        let ran = run(&format!("{command} --variant 1406 --values 1,2,3,7 --max-take 0"), "");
+        assert_eq!(
+            (ran.code, &ran.stderr[..]),
+            (0, "warning: --max-take 0 means the default, which is 3\n")
+        );
     }
 }

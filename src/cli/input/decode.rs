@@ -1,49 +1,62 @@
-//! Turns UTF-16 into UTF-8, and leaves anything else as it is.
+//! Turns gzip and UTF-16 into UTF-8, and knows the files that are not text.
 
-use std::io::{self, Chain, Cursor, Read, Take};
-use std::mem;
+use std::io::{self, Cursor, Read};
 
 use encoding_rs_io::DecodeReaderBytes;
+use flate2::read::MultiGzDecoder;
 
-/// A stream with its first bytes put back.
-type Rewound<R> = Chain<Cursor<Vec<u8>>, Take<R>>;
+pub(super) type Stream<'r> = Box<dyn Read + 'r>;
 
-pub(super) enum Decoded<R> {
-    Unread(R),
-    Utf8(Rewound<R>),
-    Utf16(Box<DecodeReaderBytes<Rewound<R>, Vec<u8>>>),
-    Failed,
-}
-
-impl<R: Read> Decoded<R> {
-    /// Decides on two bytes. The decoder's own sniffer waits for three, which is more than `7\n`.
-    fn sniff(mut stream: R) -> io::Result<Self> {
-        let mut head = Vec::new();
-        stream.by_ref().take(2).read_to_end(&mut head)?;
-        // A terminal reports its end only once.
-        let rest = stream.take(if head.len() < 2 { 0 } else { u64::MAX });
-        let marked = match head[..] {
-            [0xFF, 0xFE] | [0xFE, 0xFF] => head,
-            [ascii @ 1..0x80, 0] => vec![0xFF, 0xFE, ascii, 0],
-            [0, ascii @ 1..0x80] => vec![0xFE, 0xFF, 0, ascii],
-            _ => return Ok(Self::Utf8(Cursor::new(head).chain(rest))),
-        };
-        Ok(Self::Utf16(Box::new(DecodeReaderBytes::new(Cursor::new(marked).chain(rest)))))
+/// Reads two bytes to decide. The decoder's own sniffer waits for three, which is more than `7\n`.
+pub(super) fn decoded(stream: Stream) -> io::Result<Stream> {
+    let (mut head, mut rest) = first_two_bytes(stream)?;
+    if head == [0x1F, 0x8B] {
+        (head, rest) =
+            first_two_bytes(Box::new(MultiGzDecoder::new(Cursor::new(head).chain(rest))))?;
     }
+    let marked = match head[..] {
+        [0xFF, 0xFE] | [0xFE, 0xFF] => head,
+        [ascii @ 1..0x80, 0] => vec![0xFF, 0xFE, ascii, 0],
+        [0, ascii @ 1..0x80] => vec![0xFE, 0xFF, 0, ascii],
+        _ => return Ok(Box::new(Cursor::new(head).chain(rest))),
+    };
+    Ok(Box::new(DecodeReaderBytes::new(Cursor::new(marked).chain(rest))))
 }
 
-impl<R: Read> Read for Decoded<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self {
-            Self::Utf8(stream) => stream.read(buffer),
-            Self::Utf16(stream) => stream.read(buffer),
-            Self::Failed => Ok(0),
-            Self::Unread(_) => {
-                if let Self::Unread(stream) = mem::replace(self, Self::Failed) {
-                    *self = Self::sniff(stream)?;
-                }
-                self.read(buffer)
-            }
+fn first_two_bytes(mut stream: Stream) -> io::Result<(Vec<u8>, Stream)> {
+    let mut head = Vec::new();
+    stream.by_ref().take(2).read_to_end(&mut head)?;
+    // A terminal reports its end only once.
+    let rest = if head.len() < 2 { Box::new(io::empty()) } else { stream };
+    Ok((head, rest))
+}
+
+/// What to do about a line that is not text. `None` if it is text.
+pub(super) fn binary_advice(line: &[u8]) -> Option<String> {
+    // Tabs, form feeds and the escape of a terminal's colours occur in text.
+    if line.iter().all(|byte| !byte.is_ascii_control() || b"\t\x0c\x1b".contains(byte)) {
+        return None;
+    }
+    let from_python = |what: &str, rows: &str| {
+        format!(
+            "the input is {what}; solve it from Python with stonegame.Client().solve_batch(VARIANT, {rows})"
+        )
+    };
+    Some(match line {
+        [b'P', b'A', b'R', b'1', ..] => from_python("Parquet", "pandas.read_parquet(FILE)[COLUMN]"),
+        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => {
+            from_python("a NumPy array", "numpy.load(FILE)")
         }
-    }
+        [b'P', b'K', ..] | [0xD0, 0xCF, ..] => {
+            from_python("an Excel workbook or a zip archive", "pandas.read_excel(FILE).to_numpy()")
+                + ", or save it as CSV"
+        }
+        [0x1F, 0x8B, ..]
+        | [0x28, 0xB5, 0x2F, 0xFD, ..]
+        | [0xFD, b'7', b'z', ..]
+        | [b'B', b'Z', b'h', ..] => {
+            "the input is compressed with something other than one layer of gzip; unpack it".into()
+        }
+        _ => "the input is not text in UTF-8 or UTF-16".into(),
+    })
 }

@@ -1,51 +1,67 @@
-//! Tells the layout from the first lines, looking no further than the first row.
+//! Tells a file's layout from its first lines.
 
+use std::ops::Range;
+
+use super::decode::binary_advice;
+use super::header::{DELIMITERS, Header, Names, RowColumns};
 use super::judge::Judge;
-use super::options::InputFormat;
-use super::problem::Fatal;
+use super::options::{InputFormat, Options};
+use super::page::{self, Label};
+use super::preamble::{Line, Preamble};
+use super::problem::{Fatal, MAX_WORD};
+use super::prose;
 use super::rows::Rows;
 use super::source::Source;
-use super::syntax::{ends_word, is_comment, is_opener};
-use super::table::{Header, Table};
-use super::{number, prose};
+use super::syntax::is_comment;
+use super::table::Table;
 
-/// How many lines of titles may stand above a header.
-const MAX_TITLE_LINES: u64 = 100;
+/// How many lines of text may stand above a header or a page's first label.
+const MAX_TEXT_LINES: u64 = 1000;
+
+/// Below this many lines of text, what looks like a row or a header may be the prose of a page.
+const LINES_OF_A_PAGE: usize = 2;
 
 pub(super) enum Layout {
-    Unread(Option<InputFormat>),
+    Unread,
     Rows(Rows),
     Table(Table),
     Judge(Judge),
     Finished,
 }
 
-pub(super) fn layout(source: &mut Source, format: Option<InputFormat>) -> Result<Layout, Fatal> {
-    skip_comments(source)?;
-    match format {
+pub(super) fn layout(source: &mut Source, options: &Options) -> Result<Layout, Fatal> {
+    let is_judge = matches!(options.format, Some(InputFormat::Judge | InputFormat::JudgeMulti));
+    let comments = take_comments(source, is_judge)?;
+    match options.format {
         _ if source.peek().is_none() => Ok(Layout::Finished),
         Some(InputFormat::Judge) => Ok(Layout::Judge(Judge::single())),
         Some(InputFormat::JudgeMulti) => Ok(Layout::Judge(Judge::multi())),
-        Some(InputFormat::Rows | InputFormat::Jsonl | InputFormat::Json) => {
-            Ok(Layout::Rows(Rows::new(format)))
+        None if starts_with_bracket(source) && !options.header => Ok(Layout::Rows(Rows::new(None))),
+        None | Some(InputFormat::Csv | InputFormat::Tsv) => {
+            look_ahead(source, Preamble { options, comments, text: Vec::new() })
         }
-        None if starts_with_bracket(source) => Ok(Layout::Rows(Rows::new(format))),
-        None | Some(InputFormat::Csv | InputFormat::Tsv) => table_or_rows(source, format),
+        format => Ok(Layout::Rows(Rows::new(format))),
     }
 }
 
-/// Consumes the blank lines and comments at the top, of which there may be any number.
-fn skip_comments(source: &mut Source) -> Result<(), Fatal> {
+/// Consumes the blank lines and comments at the top, of which there may be any number, and returns
+/// the last few comments.
+fn take_comments(source: &mut Source, labels_too: bool) -> Result<Vec<Line>, Fatal> {
+    const KEPT: usize = 16;
+    let mut comments = Vec::new();
     loop {
         source.skip_byte_order_mark();
         if source.peek().is_none() || starts_with_bracket(source) {
-            return Ok(());
+            return Ok(comments);
         }
-        let number = source.line();
-        let line = source.glance(0);
-        check_is_text(line, number)?;
-        if !line.is_empty() && !is_comment(line) {
-            return Ok(());
+        let line = Line { number: source.line(), text: source.glance(0).into() };
+        binary_advice(&line.text).map_or(Ok(()), |advice| Err(line.fatal(advice)))?;
+        if !line.text.trim_ascii().is_empty() {
+            if !is_comment(&line.text) || !labels_too && page::label(&line.text).is_some() {
+                return Ok(comments);
+            }
+            comments.drain(..comments.len().saturating_sub(KEPT));
+            comments.push(line);
         }
         source.skip_line();
     }
@@ -53,100 +69,131 @@ fn skip_comments(source: &mut Source) -> Result<(), Fatal> {
 
 /// Needs no line end, which a JSON array that is still being written may not have.
 fn starts_with_bracket(source: &mut Source) -> bool {
-    match source.peek() {
+    let start = source.find(0..MAX_WORD, |byte| !matches!(byte, b' ' | b'\t'));
+    let may_start_row = |next: u8| next.is_ascii() && !next.is_ascii_alphabetic();
+    match source.peek_at(start) {
         Some(b'{') => true,
-        Some(b'[' | b'(') => !source.peek_at(1).is_some_and(|next| next.is_ascii_alphabetic()),
+        Some(b'[' | b'(') => source.peek_at(start + 1).is_none_or(may_start_row),
         _ => false,
     }
 }
 
-fn table_or_rows(source: &mut Source, format: Option<InputFormat>) -> Result<Layout, Fatal> {
-    let delimiters = if format == Some(InputFormat::Tsv) { b"\t" } else { Table::DELIMITERS };
-    let first_line = source.line();
-    let (mut offset, mut lone_count, mut has_other_header) = (0, None, false);
-    for number in first_line..=first_line + MAX_TITLE_LINES {
+/// What ends the preamble.
+enum Start {
+    Row(Line),
+    /// With the offset of its first record.
+    Table(Header, usize),
+}
+
+/// Looks for a header, a row or a page's label. It consumes nothing but a table's header and titles.
+fn look_ahead(source: &mut Source, mut preamble: Preamble) -> Result<Layout, Fatal> {
+    let (options, first_line, mut offset, mut start) = (preamble.options, source.line(), 0, None);
+    for number in first_line..=first_line + MAX_TEXT_LINES {
         if source.peek_at(offset).is_none() {
             break;
         }
-        let is_comment = is_comment(source.glance(offset).trim_ascii());
-        if !is_comment && let Some(header) = Header::at(source, offset, delimiters) {
-            if let Some(field) = header.repeated() {
-                let message = format!("the header has more than one {} column", field.name());
-                return Err(Fatal { line: number, message });
+        let whole = source.glance(offset);
+        let (line, end) = (Line { number, text: whole.trim_ascii().into() }, offset + whole.len());
+        match page::label(&line.text) {
+            Some((Label::Input, _)) if !options.needs_header() => return Ok(labelled(&preamble)),
+            _ if start.is_some() || prose::is_blank(&line.text) => {}
+            _ if is_comment(&line.text) => preamble.comments.push(line),
+            label => {
+                binary_advice(&line.text).map_or(Ok(()), |advice| Err(line.fatal(advice)))?;
+                let rest = &line.text[label.map_or(0, |(_, length)| length)..];
+                if let Some(header) = header_at(source, &preamble, &line, offset..end) {
+                    let after =
+                        header.line.end + usize::from(source.peek_at(header.line.end).is_some());
+                    start = Some(Start::Table(header, after));
+                } else if let Some(header) = preamble.commented_header(&line) {
+                    start = Some(Start::Table(header, offset));
+                } else if prose::is_row(rest)
+                    && (!preamble.is_count(rest) || preamble.count().is_some())
+                {
+                    start = Some(Start::Row(line));
+                } else if label.is_none() {
+                    preamble.text.push(line);
+                }
             }
-            source.advance_over_lines(offset);
-            source.skip_line();
-            return Ok(Layout::Table(Table::new(header)));
         }
-        let line = source.glance(offset);
-        check_is_text(line, number)?;
-        offset += line.len() + 1;
-        let line = line.trim_ascii();
-        match lone_count {
-            Some(count_line) if is_row(line) => return Err(ambiguous(count_line)),
-            None if format.is_none() && is_count(line) => lone_count = Some(number),
-            None if is_row(line) => break,
-            _ => {
-                has_other_header |= !(is_comment || prose::is_blank(line) || prose::is_title(line))
-            }
-        }
+        let is_settled = match &start {
+            Some(Start::Table(header, _)) if header.has_values || options.needs_header() => true,
+            start => start.is_some() && preamble.text.len() < LINES_OF_A_PAGE,
+        };
         // The rest of a very long line must not be taken for another line.
-        if source.peek_at(offset - 1) != Some(b'\n') {
+        if is_settled || source.peek_at(end) != Some(b'\n') {
             break;
         }
+        offset = end + 1;
     }
-    if format.is_some() && has_other_header {
-        return Err(Fatal {
-            line: first_line,
-            message: "no header names a \"values\" column".into(),
-        });
-    }
-    Ok(Layout::Rows(Rows::new(format)))
-}
-
-fn is_count(line: &[u8]) -> bool {
-    let mut words = line.split(|byte| b" \t,;\"".contains(byte)).filter(|word| !word.is_empty());
-    let is_whole = |word| number::parse(word).is_ok_and(|count| count >= 0);
-    words.next().is_some_and(is_whole) && words.next().is_none_or(is_comment)
-}
-
-/// Whether `line` is meant as a row, good or bad, and so is no title.
-fn is_row(line: &[u8]) -> bool {
-    let is_numeric = |word: &[u8]| {
-        let is_decimal = |byte: &u8| byte.is_ascii_digit() || b".eE+".contains(byte);
-        let unsigned = word.strip_prefix(b"-").unwrap_or(word);
-        number::parse(word).is_ok() || prose::has_digit(word) && unsigned.iter().all(is_decimal)
-    };
-    let line = prose::heading(line).map_or(line, |(_, rest)| rest);
-    let mut words = line.split(|&byte| ends_word(byte)).filter(|word| !word.is_empty());
-    match line {
-        [b'{', ..] => true,
-        [first, rest @ ..] if is_opener(*first) => {
-            !rest.first().is_some_and(u8::is_ascii_alphabetic)
+    let first_row = match start {
+        Some(Start::Table(header, offset)) => {
+            source.advance_over_lines(offset);
+            return Ok(Layout::Table(Table::new(header)));
         }
-        _ if prose::label_length(line).is_some() => true,
-        _ => words.next().is_some_and(is_numeric) && words.next().is_none_or(is_numeric),
-    }
-}
-
-fn ambiguous(line: u64) -> Fatal {
-    let message = "a lone number may be a row or a count; pass --input-format judge if it counts \
-                   the values, --input-format judge-multi if it counts the games, or \
-                   --input-format rows if each line is a row";
-    Fatal { line, message: message.into() }
-}
-
-fn check_is_text(line: &[u8], number: u64) -> Result<(), Fatal> {
-    // Tabs, form feeds and the escape of a terminal's colours occur in text.
-    if line.iter().all(|byte| !byte.is_ascii_control() || b"\t\x0c\x1b".contains(byte)) {
-        return Ok(());
-    }
-    let message = match line {
-        [0x1F, 0x8B, ..] => "the input is compressed; pipe it through gunzip",
-        [b'P', b'K', ..] => {
-            "the input is a workbook or a zip archive; save it as CSV, or unpack it"
-        }
-        _ => "the input is not text in UTF-8 or UTF-16",
+        Some(Start::Row(line)) => Some(line),
+        None => None,
     };
-    Err(Fatal { line: number, message: message.into() })
+    source.warnings.extend(preamble.check(first_row.as_ref())?);
+    Ok(Layout::Rows(Rows::new(options.format)))
+}
+
+/// One title alone does not make a list of labelled rows a page.
+fn labelled(Preamble { options, text, .. }: &Preamble) -> Layout {
+    let has_prose =
+        text.len() >= LINES_OF_A_PAGE || text.iter().any(|line| !prose::is_title(&line.text));
+    Layout::Rows(Rows::new(if has_prose { Some(InputFormat::Page) } else { options.format }))
+}
+
+/// The header that `line` starts, if its columns are understood. `extent` is what was seen of it.
+fn header_at(
+    source: &mut Source,
+    preamble: &Preamble,
+    line: &Line,
+    extent: Range<usize>,
+) -> Option<Header> {
+    let options = &Options {
+        header: preamble.options.header && preamble.text.is_empty(),
+        ..preamble.options.clone()
+    };
+    // A row may be far too long to split on the chance that it is a header.
+    let is_long = source.peek_at(extent.end).is_some_and(|end| end != b'\n');
+    if is_long
+        && prose::is_row(&line.text)
+        && !DELIMITERS.contains(&line.text[0])
+        && !options.needs_header()
+    {
+        return None;
+    }
+    let delimiters = if options.format == Some(InputFormat::Tsv) { b"\t" } else { DELIMITERS };
+    let mut splits: Vec<_> =
+        delimiters.iter().filter_map(|&by| Names::at(source, extent.start, by)).collect();
+    if splits.iter().any(|names| names.cells > 1) {
+        splits.retain(|names| names.cells > 1);
+    } else {
+        splits.splice(..0, Names::at(source, extent.start, b' ').filter(|names| names.cells > 1));
+    }
+    let mut understood =
+        splits.into_iter().filter_map(|names| Header::understand(names, options).ok());
+    understood.find(|header| {
+        let is_asked_for = options.header || options.names_the_row();
+        is_asked_for
+            || is_credible(header, || {
+                options.is_table() || source.peek_at(extent.end + 1) == Some(b'"')
+            })
+    })
+}
+
+/// Whether a line that can be read as a header is not rather a title or a record.
+fn is_credible(header: &Header, looks_like_csv: impl FnOnce() -> bool) -> bool {
+    let Header { line, row, has_values, .. } = header;
+    let is_data =
+        |(column, name): (usize, &String)| !row.contains(column) && prose::is_row(name.as_bytes());
+    match row {
+        // "My values" and a lone "Stones" are titles.
+        RowColumns::List(_) if line.delimiter == b' ' => false,
+        _ if *has_values => true,
+        RowColumns::List(_) if line.names.len() == 1 => line.cells == 1 && looks_like_csv(),
+        _ => !line.names.iter().enumerate().any(is_data),
+    }
 }

@@ -3,7 +3,7 @@
 use super::number::{self, plain_run};
 use super::problem::{MAX_VALUES, MAX_WORD, invalid, shown, too_large};
 use super::scanner::Scanner;
-use super::syntax::{at_comment, closer_of, ends_word};
+use super::syntax::{at_comment, closer_of, ends_word, is_array_call};
 use crate::error::Error;
 
 /// What stands between two values.
@@ -39,12 +39,55 @@ impl Scanner<'_, '_> {
         let closer = self.source.peek().and_then(closer_of);
         if closer.is_some() {
             self.open();
+            self.list(closer, values)?;
+        } else if is_array_call(self.source.buffered()) {
+            self.array(values)?;
+        } else {
+            self.list(None, values)?;
         }
-        self.list(closer, values)?;
         match self.skip_space() {
             None => Ok(()),
             Some(_) => Err(invalid("the cell holds more than one list")),
         }
+    }
+
+    /// Reads `array([1, 2], dtype=int32)`, which is how NumPy shows an array.
+    pub(super) fn array(&mut self, values: &mut Vec<i64>) -> Result<(), Error> {
+        self.source.skip_until(|byte| byte == b'(');
+        if self.open() != Some(b'[') {
+            return Err(self.unexpected("["));
+        }
+        self.open();
+        self.list(Some(b']'), values)?;
+        while self.skip_space() == Some(b',') {
+            self.source.advance(1);
+            self.skip_space();
+            if !(self.source.starts_with(b"dtype=") || self.source.starts_with(b"shape=")) {
+                return Err(self.unexpected("dtype= or )"));
+            }
+            self.source.advance("dtype=".len());
+            self.skip_value()?;
+        }
+        self.close_call()
+    }
+
+    fn close_call(&mut self) -> Result<(), Error> {
+        if self.skip_space() != Some(b')') {
+            return Err(self.unexpected(")"));
+        }
+        self.close();
+        Ok(())
+    }
+
+    /// Reads `np.int64(7)`, which is how NumPy shows a number.
+    fn numpy_scalar(&mut self) -> Result<i64, Error> {
+        self.source.skip_until(ends_word);
+        if self.source.peek() != Some(b'(') {
+            return Err(self.unexpected("("));
+        }
+        self.open();
+        let value = self.word(number::parse_bracketed)?;
+        self.close_call().map(|()| value)
     }
 
     /// Fills the empty `values` with the numbers up to `closer`, which is consumed, or with no
@@ -120,9 +163,9 @@ impl Scanner<'_, '_> {
         }
     }
 
-    fn is_value_of_this_list(&self, next: u8, gap: &Gap) -> bool {
+    fn is_value_of_this_list(&mut self, next: u8, gap: &Gap) -> bool {
         let wrapped = gap.commas > 0 && !next.is_ascii_alphabetic();
-        (next == b'"' || !ends_word(next)) && (!self.at_margin() || self.is_pretty() || wrapped)
+        (next == b'"' || !ends_word(next)) && (self.is_pretty() || wrapped || !self.at_break())
     }
 
     /// Like `gap_in_brackets`. Empty cells after the last value are a spreadsheet's padding.
@@ -150,7 +193,11 @@ impl Scanner<'_, '_> {
             self.source.advance(length);
             return Ok(value);
         }
-        let parse = if bracketed { number::parse } else { number::parse_bare };
+        let numpy_types: [&[u8]; 3] = [b"np.int", b"np.uint", b"np.float"];
+        if numpy_types.iter().any(|name| self.source.starts_with(name)) {
+            return self.numpy_scalar();
+        }
+        let parse = if bracketed { number::parse_bracketed } else { number::parse_bare };
         let may_group = matches!(after, Some(Separator::TightComma | Separator::Space));
         let value = match self.source.peek() {
             Some(b'"') => self.string(|text| match text {

@@ -2,13 +2,19 @@
 //!
 //! Every format streams, and none reads further than it must to finish the game at hand.
 
+mod cells;
+#[cfg(any(test, feature = "fuzzing"))]
+pub(crate) mod check;
 mod decode;
 mod detect;
+mod header;
 mod json;
 mod judge;
 mod list;
 mod number;
 mod options;
+mod page;
+mod preamble;
 mod problem;
 mod prose;
 mod reader;
@@ -21,6 +27,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use options::InputFormat;
+pub(crate) use number::parse as parse_number;
+pub(crate) use options::{InputFormat, Options};
 pub(crate) use reader::Reader;
-pub(crate) use record::Record;
+pub(crate) use record::{Kept, Record};

@@ -7,7 +7,7 @@ use super::syntax::ends_word;
 use crate::error::{Error, ErrorKind};
 
 /// Reads any spelling of a whole number: `-7`, `+7`, `−7`, `7.0`, `7e0`.
-pub(super) fn parse(text: &[u8]) -> Result<i64, Error> {
+pub(crate) fn parse(text: &[u8]) -> Result<i64, Error> {
     match str::from_utf8(text).map(str::parse) {
         Ok(Ok(value)) => Ok(value),
         _ => parse_decimal(text),
@@ -18,6 +18,12 @@ fn parse_decimal(text: &[u8]) -> Result<i64, Error> {
     let refuse = |why: &str| invalid(format!("{} {why}", shown(text)));
     let ascii = to_ascii(text);
     let ascii = ascii.trim();
+    if ascii.contains("...") || ascii.contains('…') {
+        return Err(refuse(
+            "stands for values that were left out when the row was printed; save it whole, for \
+             example with array.tolist() or numpy.set_printoptions(threshold=sys.maxsize)",
+        ));
+    }
 
     let unsigned = ascii.strip_prefix(['-', '+']).unwrap_or(ascii);
     let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
@@ -46,9 +52,48 @@ fn parse_decimal(text: &[u8]) -> Result<i64, Error> {
     })?;
     // People write 1e9 and 2.5e6. Programs write 1E+18 and 1.23457e18, and drop digits to do so.
     if unwritten_zeros > 0 && (ascii.contains("E+") || fraction.len() > 1) {
-        return Err(refuse("may have been rounded; write all of its digits"));
+        return Err(rounded(text));
     }
     Ok(value)
+}
+
+fn rounded(text: &[u8]) -> Error {
+    invalid(format!("{} may have been rounded; write all of its digits", shown(text)))
+}
+
+/// Like [`parse`], for text in brackets, where NumPy prints floats as `7.` and `7.e+03`.
+pub(super) fn parse_bracketed(text: &[u8]) -> Result<i64, Error> {
+    /// NumPy prints nine digits of such a float.
+    const FIRST_ROUNDED: u64 = 1_000_000_000;
+    let point = text.iter().position(|&byte| byte == b'.').filter(|&point| point > 0);
+    match point.map(|point| (&text[..point], &text[point + 1..])) {
+        Some((whole, [])) => parse(whole).and_then(|value| exact_as_float(text, value)),
+        Some((whole, exponent @ [b'e', ..])) => match parse(&[whole, exponent].concat())? {
+            value if value.unsigned_abs() < FIRST_ROUNDED => Ok(value),
+            _ => Err(rounded(text)),
+        },
+        _ => parse(text),
+    }
+}
+
+/// Like [`parse_bare`], for a column of stones, which pandas turns into floats if it has padding.
+pub(super) fn parse_stone(text: &[u8]) -> Result<i64, Error> {
+    let value = parse_bare(text)?;
+    if text.iter().any(|byte| b".eE".contains(byte)) {
+        exact_as_float(text, value)
+    } else {
+        Ok(value)
+    }
+}
+
+fn exact_as_float(text: &[u8], value: i64) -> Result<i64, Error> {
+    if value.unsigned_abs() < 1 << f64::MANTISSA_DIGITS { Ok(value) } else { Err(rounded(text)) }
+}
+
+/// Whether `text` is how a program writes a missing number.
+pub(super) fn is_missing(text: &[u8]) -> bool {
+    let markers = ["", "nan", "na", "n/a", "<na>", "null", "none"];
+    markers.iter().any(|marker| text.eq_ignore_ascii_case(marker.as_bytes()))
 }
 
 /// Like [`parse`], for text outside brackets, where a locale may have written 1000 as `1.000`.

@@ -1,6 +1,7 @@
-//! The text that people keep around their rows: comments, titles and a problem page's labels.
+//! Tells rows from the text that people keep around them.
 
-use super::syntax::is_opener;
+use super::number;
+use super::syntax::{ends_word, is_array_call, is_comment, is_opener};
 
 pub(super) fn has_digit(text: &[u8]) -> bool {
     text.iter().any(u8::is_ascii_digit)
@@ -12,6 +13,10 @@ fn cells(line: &[u8]) -> impl Iterator<Item = &[u8]> {
     line.split(|byte| b",;\t".contains(byte)).filter(is_filled)
 }
 
+pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|&byte| ends_word(byte) || b"=:".contains(&byte)).filter(|word| !word.is_empty())
+}
+
 /// Whether `line` has only blanks and empty cells.
 pub(super) fn is_blank(line: &[u8]) -> bool {
     cells(line).next().is_none()
@@ -21,7 +26,8 @@ pub(super) fn is_blank(line: &[u8]) -> bool {
 pub(super) fn is_title(line: &[u8]) -> bool {
     let is_text = String::from_utf8_lossy(line).chars().all(|character| !character.is_numeric());
     let is_header = line.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(b"id "));
-    is_text && !is_header && cells(line).count() == 1 && !line.iter().copied().any(is_opener)
+    let has_bracket = line.iter().copied().any(is_opener);
+    is_text && !is_header && !has_bracket && cells(line).count() == 1 && !is_row(line)
 }
 
 /// Whether `line` reads as a sentence or an item of a list.
@@ -30,49 +36,43 @@ pub(super) fn is_sentence(line: &[u8]) -> bool {
     text.first().is_some_and(u8::is_ascii_alphabetic)
 }
 
-pub(super) fn words(text: &[u8]) -> usize {
-    text.split(|byte| b" \t,;=:".contains(byte)).filter(|word| !word.is_empty()).count()
+/// Whether `word` stands where a number should, be it a good one or not.
+pub(super) fn is_numeric(word: &[u8]) -> bool {
+    let unsigned = word.strip_prefix(b"-").unwrap_or(word);
+    let is_decimal = unsigned.iter().all(|byte| byte.is_ascii_digit() || b".eE+".contains(byte));
+    let is_special = number::is_missing(unsigned) && !unsigned.is_empty()
+        || unsigned.eq_ignore_ascii_case(b"inf");
+    let is_sheet_error = word.starts_with(b"###") && word.ends_with(b"#")
+        || word.starts_with(b"#") && !is_comment(word);
+    number::parse(word).is_ok() || has_digit(word) && is_decimal || is_special || is_sheet_error
 }
 
-/// Whether `line` could be what a problem prints, such as `Bob` or `10`.
-pub(super) fn is_answer(line: &[u8]) -> bool {
-    words(line) == 1 && !line.iter().any(|&byte| is_opener(byte) || byte == b':')
+/// Whether `line` is meant as a row, good or bad.
+pub(super) fn is_row(line: &[u8]) -> bool {
+    let mut words = line.split(|&byte| ends_word(byte)).filter(|word| !word.is_empty());
+    match line {
+        [b'{', ..] => true,
+        [first, rest @ ..] if is_opener(*first) => {
+            let first_word = words.next().filter(|word| rest.starts_with(word));
+            first_word.is_none_or(|word| {
+                !word[0].is_ascii_alphabetic() || is_numeric(word) || word.starts_with(b"np.")
+            })
+        }
+        _ if is_array_call(line) || name_length(line).is_some() => true,
+        _ => words.next().is_some_and(is_numeric) && words.next().is_none_or(is_numeric),
+    }
 }
 
-/// A part of an example on a problem page.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Heading {
-    Example,
-    Input,
-    Output,
-    Explanation,
-}
-
-/// The heading that `line` starts with, and the text after its colon.
-pub(super) fn heading(line: &[u8]) -> Option<(Heading, &[u8])> {
-    const HEADINGS: [(Heading, &[u8]); 4] = [
-        (Heading::Example, b"example"),
-        (Heading::Input, b"input"),
-        (Heading::Output, b"output"),
-        (Heading::Explanation, b"explanation"),
-    ];
-    let colon = line.iter().position(|&byte| byte == b':').unwrap_or(line.len());
-    let name = &line[..colon];
-    let name = &name[..=name.iter().rposition(|byte| !byte.is_ascii_digit())?];
-    let found = HEADINGS.iter().find(|(_, known)| name.trim_ascii().eq_ignore_ascii_case(known));
-    Some((found?.0, line.get(colon + 1..).unwrap_or_default().trim_ascii_start()))
-}
-
-/// The length of the label before a row in brackets: `Input: piles = `, `int a[] = `, `row 7: `.
-pub(super) fn label_length(line: &[u8]) -> Option<usize> {
+/// The length of the name before a row in brackets: `piles = `, `int a[] = `, `row 7: `.
+pub(super) fn name_length(line: &[u8]) -> Option<usize> {
     const MAX_WORDS: usize = 4;
     let opens_row = |&at: &usize| {
-        is_opener(line[at]) && matches!(line[..at].trim_ascii_end(), [.., b'=' | b':'])
+        (is_opener(line[at]) || is_array_call(&line[at..]))
+            && matches!(line[..at].trim_ascii_end(), [.., b'=' | b':'])
     };
     let length = (0..line.len().min(100)).find(opens_row)?;
-    let label = &line[..length];
-
-    let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || b" \t_=:[]<>".contains(byte);
-    let is_label = label[0].is_ascii_alphabetic() && label.iter().all(is_name);
-    (is_label && words(label) <= MAX_WORDS).then_some(length)
+    let name = &line[..length];
+    let fits = |byte: &u8| byte.is_ascii_alphanumeric() || b" \t_=:[]<>".contains(byte);
+    let is_name = name[0].is_ascii_alphabetic() && name.iter().all(fits);
+    (is_name && words(name).count() <= MAX_WORDS).then_some(length)
 }

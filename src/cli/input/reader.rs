@@ -3,9 +3,9 @@
 use std::io::Read;
 
 use super::detect::{self, Layout};
-use super::options::InputFormat;
-use super::problem::Fatal;
-use super::record::{Record, Setter};
+use super::options::Options;
+use super::problem::{Fatal, Warning};
+use super::record::{Kept, Record, Setter};
 use super::source::Source;
 
 /// Yields the games of one file in order.
@@ -16,10 +16,14 @@ pub(crate) struct Reader<'r> {
 }
 
 impl<'r> Reader<'r> {
-    /// Reads nothing yet. With no `format`, the content decides.
-    pub(crate) fn new(source: impl Read + 'r, format: Option<InputFormat>) -> Self {
-        let layout = Layout::Unread(format);
-        Self { source: Source::new(source), layout, setter: Setter::default() }
+    /// Reads nothing yet.
+    pub(crate) fn new(source: impl Read + 'r, options: Options) -> Self {
+        Self { source: Source::new(source), layout: Layout::Unread, setter: Setter::new(options) }
+    }
+
+    /// The warnings since the last call.
+    pub(crate) fn warnings(&mut self) -> impl Iterator<Item = Warning> {
+        self.source.warnings.drain(..)
     }
 
     /// Overwrites `record` with the next game, or returns false at the end.
@@ -35,6 +39,9 @@ impl<'r> Reader<'r> {
         }
         if record.error.is_some() {
             record.values.clear();
+        } else if self.setter.options.keep && record.kept.is_empty() {
+            let text = serde_json::to_string(&record.values).unwrap_or_default();
+            record.kept.push(Kept { name: "values".into(), text, is_json: true });
         }
         if !matches!(outcome, Ok(true)) {
             self.layout = Layout::Finished;
@@ -45,8 +52,8 @@ impl<'r> Reader<'r> {
     fn read(&mut self, record: &mut Record) -> Result<bool, Fatal> {
         let Self { source, layout, setter } = self;
         match layout {
-            Layout::Unread(format) => {
-                *layout = detect::layout(source, *format)?;
+            Layout::Unread => {
+                *layout = detect::layout(source, &setter.options)?;
                 self.read(record)
             }
             Layout::Rows(rows) => rows.next(source, setter, record),

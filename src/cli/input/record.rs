@@ -1,8 +1,10 @@
 //! One game as read, and the fields that JSON keys and table columns share.
 
 use std::mem;
+use std::sync::Arc;
 
 use super::number;
+use super::options::Options;
 use super::problem::{MAX_WORD, invalid, shown, too_large};
 use crate::error::Error;
 use crate::games::Variant;
@@ -22,8 +24,38 @@ pub(crate) struct Record {
     pub(crate) include_line: bool,
     pub(crate) include_moves: bool,
     pub(crate) include_losses: bool,
+    /// The record's columns or keys, under `--keep`.
+    pub(crate) kept: Vec<Kept>,
+    /// The text of the column that `--expect` names.
+    pub(crate) expected: String,
     /// The row's first fault. `values` is then empty.
     pub(crate) error: Option<Error>,
+}
+
+/// One column or key of a record, as it was written.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Kept {
+    pub(crate) name: Arc<str>,
+    pub(crate) text: String,
+    /// Whether `text` is a JSON value other than a string.
+    pub(crate) is_json: bool,
+}
+
+/// What problems call their row. They stand for `values` where that is missing.
+pub(super) const ROW_NAMES: [&str; 6] = ["piles", "nums", "stones", "stoneValue", "coins", "arr"];
+
+pub(super) fn is_row_name(name: &[u8]) -> bool {
+    ROW_NAMES.iter().any(|known| is_named(name, known))
+}
+
+/// Takes `max_take`, `maxTake` and `Max Take` alike, but not the `_id` that a database adds.
+pub(super) fn is_named(name: &[u8], wanted: &str) -> bool {
+    fn letters(name: &[u8]) -> impl Iterator<Item = u8> {
+        name.iter().filter(|byte| !b"_- ".contains(byte)).map(u8::to_ascii_lowercase)
+    }
+    let (name, wanted) = (name.trim_ascii(), wanted.as_bytes().trim_ascii());
+    let initial = |name: &[u8]| name.first().map(u8::to_ascii_lowercase);
+    initial(name) == initial(wanted) && letters(name).eq(letters(wanted))
 }
 
 impl Record {
@@ -32,7 +64,7 @@ impl Record {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Field {
     Values,
     Id,
@@ -63,17 +95,9 @@ impl Field {
         (Self::Lengths, "lengths"),
     ];
 
-    /// Takes `max_take`, `maxTake` and `Max Take` alike, but not the `_id` that a database adds.
     pub(super) fn named(name: &[u8]) -> Option<Self> {
-        fn letters(name: &[u8]) -> impl Iterator<Item = u8> {
-            name.iter().filter(|byte| !b"_- ".contains(byte)).map(u8::to_ascii_lowercase)
-        }
-        let name = name.trim_ascii();
-        let initial = name.first()?.to_ascii_lowercase();
         let exact = Self::NAMES.iter().find(|(_, known)| known.as_bytes() == name);
-        let mut known = Self::NAMES.iter().filter(|(_, known)| known.as_bytes()[0] == initial);
-        let found =
-            exact.or_else(|| known.find(|(_, known)| letters(known.as_bytes()).eq(letters(name))));
+        let found = exact.or_else(|| Self::NAMES.iter().find(|(_, known)| is_named(name, known)));
         found.map(|&(field, _)| field)
     }
 
@@ -85,12 +109,17 @@ impl Field {
 /// Sets the fields of records, and keeps what spares it an allocation a row.
 #[derive(Default)]
 pub(super) struct Setter {
+    pub(super) options: Options,
     spellings: Vec<(Box<[u8]>, Option<Variant>)>,
     wide_moves: Vec<i64>,
     spare_moves: Vec<u32>,
 }
 
 impl Setter {
+    pub(super) fn new(options: Options) -> Self {
+        Self { options, ..Self::default() }
+    }
+
     pub(super) fn reset(&mut self, record: &mut Record) {
         if let Some(moves) = record.played.take() {
             self.spare_moves = moves;

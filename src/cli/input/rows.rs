@@ -1,28 +1,38 @@
-//! Games one after another: a row a line, JSON Lines and JSON arrays, in any mix.
+//! Games one after another: a row a line, JSON Lines and JSON arrays in any mix, and problem pages.
 
 use super::json;
 use super::options::InputFormat;
+use super::page::{self, Label, Numbered};
 use super::problem::{Fatal, invalid, shown};
-use super::prose::{self, Heading};
+use super::prose;
 use super::record::{Record, Setter};
 use super::scanner::Scanner;
 use super::source::Source;
-use super::syntax::{at_comment, closer_of, is_closer, is_comment, is_opener};
+use super::syntax::{at_comment, closer_of, is_array_call, is_closer, is_comment, is_opener};
 use crate::error::Error;
 
+/// A text is a page once it has both an `Input` label and prose. Until it has prose it is a list of
+/// rows, some of which have labels.
+#[derive(Default)]
 pub(super) struct Rows {
     format: Option<InputFormat>,
     /// The closing bracket and first line of the array that the next game is in.
     array: Option<(u8, u64)>,
-    /// The heading of a pasted page whose text goes on below it.
-    under: Option<Heading>,
-    title_line: Option<u64>,
+    has_input_label: bool,
+    has_prose: bool,
+    /// Whether this paragraph began with `Explanation`.
+    in_explanation: bool,
+    /// The further games of a sample block.
+    sample_games: std::vec::IntoIter<Numbered>,
+    first_text_line: Option<u64>,
     found_game: bool,
+    has_warned: bool,
 }
 
 impl Rows {
     pub(super) fn new(format: Option<InputFormat>) -> Self {
-        Self { format, array: None, under: None, title_line: None, found_game: false }
+        let is_page = format == Some(InputFormat::Page);
+        Self { format, has_input_label: is_page, has_prose: is_page, ..Self::default() }
     }
 
     pub(super) fn next(
@@ -31,30 +41,31 @@ impl Rows {
         setter: &mut Setter,
         record: &mut Record,
     ) -> Result<bool, Fatal> {
+        if let Some(game) = self.sample_games.next() {
+            (record.line, record.values) = game;
+            return Ok(true);
+        }
         loop {
             source.skip_blanks();
             record.line = source.line();
             let found = match (source.peek(), self.array) {
                 (None, _) => return self.finish(record),
                 (Some(b'\n'), _) => {
-                    self.under = None;
+                    self.in_explanation = false;
                     skip_line(source)
                 }
-                (Some(_), None)
-                    if self.under == Some(Heading::Output)
-                        && prose::is_answer(source.glance(0)) =>
+                (Some(next), array)
+                    if is_opener(next) && (array.is_some() || !self.has_input_label) =>
                 {
-                    self.under = None;
-                    skip_line(source)
+                    self.bracketed(source, setter, record, false)
                 }
-                (Some(next), _) if is_opener(next) => self.bracketed(source, setter, record),
                 (Some(next), Some((closer, _))) => {
                     self.between_elements(source, next, closer, record)
                 }
                 (Some(next), None) => self.line(source, next, setter, record),
             };
             if found {
-                (self.found_game, self.under) = (true, None);
+                (self.found_game, self.in_explanation) = (true, false);
                 return Ok(true);
             }
         }
@@ -65,7 +76,7 @@ impl Rows {
             record.fail(invalid(format!("the input ends inside the array opened on line {line}")));
             return Ok(true);
         }
-        match self.title_line {
+        match self.first_text_line {
             Some(line) if !self.found_game => {
                 Err(Fatal { line, message: "the input has text but no row of numbers".into() })
             }
@@ -73,21 +84,27 @@ impl Rows {
         }
     }
 
-    /// Reads what an opening bracket starts. Like the methods below, returns whether it was a game.
-    fn bracketed(&mut self, source: &mut Source, setter: &mut Setter, record: &mut Record) -> bool {
+    /// Reads what an opening bracket or `array(` starts. Like the methods below, it returns whether
+    /// that was a game.
+    fn bracketed(
+        &mut self,
+        source: &mut Source,
+        setter: &mut Setter,
+        record: &mut Record,
+        is_labelled: bool,
+    ) -> bool {
         let closer = source.peek().and_then(closer_of);
-        let mut scanner = Scanner::new(source);
-        let outcome = match (closer, scanner.open()) {
-            (Some(closer @ (b']' | b'}')), Some(next))
-                if is_opener(next) && self.array.is_none() =>
-            {
+        let mut scanner = Scanner::new(source).in_array(self.array.is_some());
+        let outcome = match closer.map(|closer| (closer, scanner.open())) {
+            None => scanner.array(&mut record.values),
+            Some((closer, Some(next))) if self.starts_array(closer, next) => {
                 self.array = Some((closer, record.line));
                 return false;
             }
-            (Some(b'}'), Some(next)) if self.starts_record(next) => {
+            Some((b'}', Some(next))) if self.starts_record(next) => {
                 json::read_record(&mut scanner, setter, record)
             }
-            _ => scanner.list(closer, &mut record.values),
+            Some(_) => scanner.list(closer, &mut record.values),
         };
         let mut closed = true;
         if let Err(error) = outcome {
@@ -103,15 +120,26 @@ impl Rows {
             closed = scanner.recover(0);
         }
         if closed && self.array.is_none() {
+            if is_labelled {
+                page::skip_closing_marks(source);
+                check_count(page::take_count(source), record);
+            }
             end_line(source, closer != Some(b')'), record);
         }
         true
     }
 
+    /// `[]` is an empty row, except where the whole file is declared to be one JSON array.
+    fn starts_array(&self, closer: u8, after_bracket: u8) -> bool {
+        let is_empty =
+            (closer, after_bracket) == (b']', b']') && self.format == Some(InputFormat::Json);
+        self.array.is_none() && closer != b')' && (is_opener(after_bracket) || is_empty)
+    }
+
     /// `{}` is an empty row only where records are not expected.
     fn starts_record(&self, after_brace: u8) -> bool {
         match after_brace {
-            b'}' => self.format != Some(InputFormat::Rows),
+            b'}' => self.format != Some(InputFormat::Rows) && !self.has_input_label,
             _ => matches!(after_brace, b'"' | b'\'') || after_brace.is_ascii_alphabetic(),
         }
     }
@@ -132,7 +160,7 @@ impl Rows {
                 end_line(source, true, record);
             }
             _ => {
-                let mut scanner = Scanner::new(source);
+                let mut scanner = Scanner::new(source).in_array(true);
                 record.fail(scanner.unexpected("a row in brackets or a record"));
                 if next == b';' || is_closer(next) {
                     source.advance(1);
@@ -145,7 +173,7 @@ impl Rows {
         record.error.is_some()
     }
 
-    /// Reads a line that does not start with a bracket.
+    /// Reads a line outside any array, which may be text.
     fn line(
         &mut self,
         source: &mut Source,
@@ -153,61 +181,155 @@ impl Rows {
         setter: &mut Setter,
         record: &mut Record,
     ) -> bool {
-        if !first.is_ascii_digit() && (first != b'-' || source.peek_at(1) == Some(b' ')) {
-            let line = source.glance(0);
-            let heading = prose::heading(line);
-            // In an explanation, `so piles = [2,3]` is part of the story.
-            let is_story = heading.is_none() && self.under == Some(Heading::Explanation);
-            let label = prose::label_length(line)
-                .filter(|&length| !is_story || prose::words(&line[..length]) == 1);
-            match (heading, label) {
-                (Some((Heading::Input | Heading::Example, _)) | None, Some(length)) => {
-                    source.advance(length);
-                    return self.bracketed(source, setter, record);
-                }
-                (Some((Heading::Input | Heading::Example, rest @ [_, ..])), _)
-                    if !prose::is_title(rest) =>
-                {
-                    let length = line.len() - rest.len();
-                    source.advance(length);
-                }
-                (Some((heading, rest)), _) => {
-                    let goes_on = heading == Heading::Explanation || rest.is_empty();
-                    self.under = goes_on.then_some(heading);
-                    return skip_line(source);
-                }
-                _ if self.is_prose(line) => return skip_line(source),
-                _ if !self.found_game && prose::is_title(line) => {
-                    self.title_line.get_or_insert(record.line);
-                    return skip_line(source);
-                }
-                _ if !self.found_game && prose::is_sentence(line) && !prose::has_digit(line) => {
-                    let message = format!("the header {} names no \"values\" column", shown(line));
-                    record.fail(invalid(message));
-                }
-                _ => {}
-            }
+        let is_number = first.is_ascii_digit() || first == b'-' && source.peek_at(1) != Some(b' ');
+        if is_number && !self.has_input_label {
+            return self.bare_row(source, record);
         }
-        if let Err(error) = self.bare_row(source, record) {
+        let line = source.glance(0);
+        if let Some((label, length)) = page::label(line) {
+            source.advance(length);
+            return self.labelled(label, source, setter, record);
+        }
+        if is_comment(line) {
+            return skip_line(source);
+        }
+        if self.is_text(line) {
+            if self.has_input_label
+                && prose::is_row(line)
+                && !std::mem::replace(&mut self.has_warned, true)
+            {
+                let message =
+                    "this looks like a row, but on a problem page only \"Input\" labels give rows";
+                source.warn(record.line, message);
+            }
+            self.has_prose |= self.has_input_label;
+            self.first_text_line.get_or_insert(record.line);
+            return skip_line(source);
+        }
+        if skip_name(source) {
+            self.bracketed(source, setter, record, false)
+        } else {
+            self.bare_row(source, record)
+        }
+    }
+
+    fn is_text(&self, line: &[u8]) -> bool {
+        // In a story, `so piles = [2,3]` is no row.
+        let name_words =
+            prose::name_length(line).map(|length| prose::words(&line[..length]).count());
+        if self.has_input_label {
+            let is_bracketed = is_opener(line[0]) && !line.windows(2).any(|pair| pair == b"](");
+            !prose::is_blank(line)
+                && (self.has_prose
+                    || !(is_bracketed || prose::is_row(line))
+                    || name_words > Some(1))
+        } else if self.in_explanation && prose::is_sentence(line) {
+            name_words != Some(1)
+        } else {
+            !self.found_game && prose::is_title(line)
+        }
+    }
+
+    fn labelled(
+        &mut self,
+        label: Label,
+        source: &mut Source,
+        setter: &mut Setter,
+        record: &mut Record,
+    ) -> bool {
+        self.in_explanation = label == Label::Explanation;
+        self.has_prose |= self.in_explanation;
+        match label {
+            Label::Input => return self.input(source, setter, record),
+            Label::Output if source.at_line_end() => page::skip_output(source),
+            // What follows is read as a line of its own.
+            Label::Example if !prose::is_title(source.glance(0)) => {}
+            _ => source.skip_line(),
+        }
+        false
+    }
+
+    /// Reads what follows an `Input` label, on its line or below.
+    fn input(&mut self, source: &mut Source, setter: &mut Setter, record: &mut Record) -> bool {
+        self.has_input_label = true;
+        self.first_text_line.get_or_insert(record.line);
+        let is_block = source.at_line_end();
+        if is_block && !page::enter_block(source) {
+            return false;
+        }
+        let count = page::take_count(source);
+        if count.is_some() && source.at_line_end() && !page::enter_block(source) {
+            record.fail(invalid("the input has a count but no row"));
+            return true;
+        }
+        record.line = source.line();
+        let found = if skip_name(source) {
+            self.bracketed(source, setter, record, true)
+        } else if count.is_none() && describes_input(source.glance(0), is_block) {
+            false
+        } else if count.is_none() && is_block {
+            self.sample_block(source, record)
+        } else {
+            self.bare_row(source, record)
+        };
+        check_count(count.filter(|_| found), record);
+        found
+    }
+
+    fn sample_block(&mut self, source: &mut Source, record: &mut Record) -> bool {
+        let found = self.bare_row(source, record);
+        if let (&[count], None) = (&record.values[..], &record.error) {
+            match page::read_counted_block(source, record.line, count) {
+                Ok(games) => {
+                    self.sample_games = games.into_iter();
+                    (record.line, record.values) = self.sample_games.next().unwrap_or_default();
+                }
+                Err(error) => record.fail(error),
+            }
+        } else if self.has_prose && page::at_numbers(source) {
+            record.fail(invalid("the block has several lines, and the first is not a lone count"));
+        }
+        found
+    }
+
+    fn bare_row(&self, source: &mut Source, record: &mut Record) -> bool {
+        let mut scanner = Scanner::new(source);
+        let outcome: Result<(), Error> = match self.format {
+            Some(InputFormat::Json | InputFormat::Jsonl) => {
+                Err(scanner.unexpected("a JSON array or object"))
+            }
+            _ => scanner.list(None, &mut record.values),
+        };
+        if let Err(error) = outcome {
             record.fail(error);
         }
         source.skip_line();
         // A line of nothing but separators is a spreadsheet's blank row.
         record.error.is_some() || !record.values.is_empty()
     }
+}
 
-    fn bare_row(&self, source: &mut Source, record: &mut Record) -> Result<(), Error> {
-        let mut scanner = Scanner::new(source);
-        match self.format {
-            Some(InputFormat::Json | InputFormat::Jsonl) => {
-                Err(scanner.unexpected("a JSON array or object"))
-            }
-            _ => scanner.list(None, &mut record.values),
-        }
-    }
+/// Consumes a name such as `piles = `, and returns whether a row in brackets is next.
+fn skip_name(source: &mut Source) -> bool {
+    let line = source.glance(0);
+    let starts_row = line.first().copied().is_some_and(is_opener) || is_array_call(line);
+    let length = if starts_row { Some(0) } else { prose::name_length(line) };
+    length.inspect(|&length| source.advance(length)).is_some()
+}
 
-    fn is_prose(&self, line: &[u8]) -> bool {
-        is_comment(line) || self.under == Some(Heading::Explanation) && prose::is_sentence(line)
+/// Whether the text after an `Input` label says what the input is like, as on a judge's page.
+fn describes_input(text: &[u8], is_block: bool) -> bool {
+    let starts_with_word =
+        String::from_utf8_lossy(text).starts_with(char::is_alphabetic) && !prose::is_row(text);
+    let is_sentence = prose::is_title(text) && (prose::words(text).count() > 2 || !text.is_ascii());
+    starts_with_word
+        && if is_block { !text.windows(3).any(|part| part == b"= [") } else { is_sentence }
+}
+
+fn check_count(count: Option<usize>, record: &mut Record) {
+    if let Some(count) = count.filter(|&count| count != record.values.len()) {
+        record
+            .fail(invalid(format!("n is {count}, but the row has {} values", record.values.len())));
     }
 }
 

@@ -1,9 +1,10 @@
 //! Words, strings and brackets within one game, and the way out of a broken one.
 //!
 //! A game may span lines, so a missing bracket could swallow the games after it. Indentation tells
-//! them apart: a line at the game's own margin that looks like a new game is one.
+//! them apart: a line at the game's own margin that looks like a new game is one, unless the text
+//! from there on completes this game as JSON.
 
-use super::problem::{MAX_DEPTH, MAX_WORD, invalid, shown, too_large};
+use super::problem::{MAX_DEPTH, MAX_TABLE_ROW, MAX_WORD, invalid, shown, too_large};
 use super::source::Source;
 use super::syntax::{at_comment, ends_word, is_closer, is_opener};
 use crate::error::Error;
@@ -15,11 +16,28 @@ pub(super) struct Scanner<'a, 'r> {
     /// The first bracket ended its line, so more lines are to be expected.
     pretty: bool,
     depth: usize,
+    /// Whether the game is an element of an array.
+    in_array: bool,
+    /// Whether the game is known to end properly, once that has been asked.
+    is_whole: Option<bool>,
 }
 
 impl<'a, 'r> Scanner<'a, 'r> {
     pub(super) fn new(source: &'a mut Source<'r>) -> Self {
-        Self { first_line: source.line(), margin: source.indent(), source, pretty: false, depth: 0 }
+        let (first_line, margin) = (source.line(), source.indent());
+        Self {
+            source,
+            first_line,
+            margin,
+            pretty: false,
+            depth: 0,
+            in_array: false,
+            is_whole: None,
+        }
+    }
+
+    pub(super) fn in_array(self, in_array: bool) -> Self {
+        Self { in_array, ..self }
     }
 
     pub(super) fn depth(&self) -> usize {
@@ -69,17 +87,52 @@ impl<'a, 'r> Scanner<'a, 'r> {
         }
     }
 
-    /// Whether this is the start of a later line that is indented no more than the game.
-    pub(super) fn at_margin(&self) -> bool {
-        self.source.line() > self.first_line
+    /// Whether another game may begin here: at the start of a later line that is indented no more
+    /// than this game, which does not go on to a proper end.
+    pub(super) fn at_break(&mut self) -> bool {
+        let at_margin = self.source.line() > self.first_line
             && self.source.at_line_start()
-            && self.source.indent() <= self.margin
+            && self.source.indent() <= self.margin;
+        if at_margin && self.is_whole.is_none() {
+            self.is_whole = Some(self.closes_as_json());
+        }
+        at_margin && self.is_whole == Some(false)
+    }
+
+    /// Whether the text ahead closes the open brackets with a comma or colon between all values.
+    /// Games that follow a broken one fail that by the second of them. Consumes nothing.
+    fn closes_as_json(&mut self) -> bool {
+        let (mut depth, mut offset, mut after_value) = (self.depth, 0, false);
+        while offset < MAX_TABLE_ROW {
+            let Some(byte) = self.source.peek_at(offset) else { return false };
+            offset += 1;
+            match byte {
+                b' ' | b'\t' | b'\n' => continue,
+                _ if depth == 0 => return matches!(byte, b',' | b']'),
+                b',' | b':' => {}
+                b']' | b'}' if depth == 1 && !self.in_array => return true,
+                b']' | b'}' => depth -= 1,
+                _ if after_value || depth > MAX_DEPTH => return false,
+                b'[' | b'{' => depth += 1,
+                b'"' => loop {
+                    offset = self.source.find_either(offset..MAX_TABLE_ROW, b'"', b'\\') + 1;
+                    match self.source.peek_at(offset - 1) {
+                        Some(b'\\') if offset < MAX_TABLE_ROW => offset += 1,
+                        _ => break,
+                    }
+                },
+                _ => offset = self.source.find(offset..MAX_TABLE_ROW, ends_word),
+            }
+            after_value = !matches!(byte, b',' | b':' | b'[' | b'{');
+        }
+        // The elements of an array do have commas between them, so there this proves nothing.
+        !self.in_array
     }
 
     /// Whether `next`, if it does not fit this game, is better taken as the start of another.
-    fn starts_game(&self, next: u8) -> bool {
+    fn starts_game(&mut self, next: u8) -> bool {
         let continues = self.pretty || is_closer(next) || next == b'"';
-        self.at_margin() && (is_opener(next) || !continues)
+        (is_opener(next) || !continues) && self.at_break()
     }
 
     /// Consumes a bare word, which is empty at punctuation.
@@ -135,9 +188,9 @@ impl<'a, 'r> Scanner<'a, 'r> {
         let depth = self.depth;
         loop {
             let inside = self.depth > depth;
-            let fits = |scanner: &Self, next| match next {
+            let fits = |scanner: &mut Self, next| match next {
                 b'[' if !inside => true,
-                _ if is_opener(next) => scanner.pretty || !scanner.at_margin(),
+                _ if is_opener(next) => scanner.pretty || !scanner.at_break(),
                 _ => inside || next == b'"' || !ends_word(next),
             };
             match self.skip_space() {
@@ -183,7 +236,7 @@ impl<'a, 'r> Scanner<'a, 'r> {
             return false;
         }
         self.source.advance(1);
-        self.skip_space().is_some_and(is_opener) && (self.pretty || !self.at_margin())
+        self.skip_space().is_some_and(is_opener) && (self.pretty || !self.at_break())
     }
 
     /// The error for finding something other than `wanted` here.

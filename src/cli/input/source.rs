@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr_iter, memchr2};
 
-use super::decode::Decoded;
+use super::decode::{Stream, decoded};
+use super::problem::{MAX_TABLE_ROW, Warning};
 
 const BUFFER: usize = 256 << 10;
 /// How much of a line is looked at to tell what kind of line it is.
@@ -14,13 +15,18 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// Reads only when asked for a byte that it does not hold. Offsets count from the next byte.
 pub(super) struct Source<'r> {
-    stream: Decoded<Box<dyn Read + 'r>>,
+    stream: Stream<'r>,
+    /// Whether `stream` is still as it was given.
+    is_undecoded: bool,
     buffer: Vec<u8>,
     place: Place,
     /// How many bytes came before the buffer.
     discarded: u64,
     after_carriage_return: bool,
     failure: Option<io::Error>,
+    /// While recording: the bytes so far, and where in the buffer the rest begin.
+    tape: Option<(Vec<u8>, usize)>,
+    pub(super) warnings: Vec<Warning>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -36,13 +42,49 @@ struct Place {
 impl<'r> Source<'r> {
     pub(super) fn new(stream: impl Read + 'r) -> Self {
         Self {
-            stream: Decoded::Unread(Box::new(stream)),
-            buffer: vec![0; BUFFER],
+            stream: Box::new(stream),
+            is_undecoded: true,
             place: Place::default(),
+            ..Self::holding(vec![0; BUFFER])
+        }
+    }
+
+    /// A source of just this text, whose line ends are `\n` already.
+    pub(super) fn holding(text: Vec<u8>) -> Self {
+        Self {
+            stream: Box::new(io::empty()),
+            is_undecoded: false,
+            place: Place { end: text.len(), exhausted: true, ..Place::default() },
+            buffer: text,
             discarded: 0,
             after_carriage_return: false,
             failure: None,
+            tape: None,
+            warnings: Vec::new(),
         }
+    }
+
+    pub(super) fn warn(&mut self, line: u64, message: impl Into<String>) {
+        self.warnings.push(Warning { line, message: message.into() });
+    }
+
+    /// Keeps what is consumed from here on.
+    pub(super) fn start_recording(&mut self) {
+        self.tape = Some((Vec::new(), self.place.start));
+    }
+
+    /// What was consumed since `start_recording`, unless that is more than a table's row may be.
+    pub(super) fn stop_recording(&mut self) -> Option<Vec<u8>> {
+        self.wind_tape();
+        self.tape.take().map(|(text, _)| text)
+    }
+
+    fn wind_tape(&mut self) {
+        if let Some((text, from)) = &mut self.tape {
+            text.extend_from_slice(&self.buffer[*from..self.place.start]);
+            *from = 0;
+        }
+        self.tape.take_if(|(text, _)| text.len() > MAX_TABLE_ROW);
     }
 
     /// The I/O error that ended the input early, if one did.
@@ -205,6 +247,7 @@ impl<'r> Source<'r> {
         let Place { start, end, .. } = self.place;
         let held = end - start;
         if start > 0 {
+            self.wind_tape();
             self.buffer.copy_within(start..end, 0);
             self.discarded += start as u64;
             (self.place.start, self.place.end) = (0, held);
@@ -212,13 +255,20 @@ impl<'r> Source<'r> {
         if held == self.buffer.len() {
             self.buffer.resize(held + BUFFER, 0);
         }
-        match self.stream.read(&mut self.buffer[held..]) {
+        match self.read_into(held) {
             Ok(0) => self.place.exhausted = true,
             Ok(count) => self.accept(held + count),
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             Err(error) => (self.failure, self.place.exhausted) = (Some(error), true),
         }
         !self.place.exhausted
+    }
+
+    fn read_into(&mut self, from: usize) -> io::Result<usize> {
+        if std::mem::take(&mut self.is_undecoded) {
+            self.stream = decoded(std::mem::replace(&mut self.stream, Box::new(io::empty())))?;
+        }
+        self.stream.read(&mut self.buffer[from..])
     }
 
     /// Takes in the bytes just read, up to `end`, with `\n` in place of CR and CRLF.

@@ -20,6 +20,12 @@ pub(super) fn is_closer(byte: u8) -> bool {
     matches!(byte, b']' | b'}' | b')')
 }
 
+/// Whether `text` starts with `array(` or the like.
+pub(super) fn is_array_call(text: &[u8]) -> bool {
+    let calls = ["array(", "np.array(", "numpy.array(", "tensor("];
+    calls.iter().any(|call| text.starts_with(call.as_bytes()))
+}
+
 /// Whether `byte` ends a number or another bare word.
 #[inline]
 pub(super) fn ends_word(byte: u8) -> bool {

@@ -1,80 +1,29 @@
-//! CSV and TSV under a header that names a `values` column.
-//!
-//! Cells are split here because the csv crate accepts a quote that never closes, which would make
-//! a truncated file a shorter row, and does not see a quote after `, `.
+//! The records of a table.
 
 use std::ops::Range;
 
-use super::problem::{MAX_TABLE_ROW, invalid, too_large};
+use super::cells::{Cell, Extent, split};
+use super::header::{DELIMITERS, Header, Names, RowColumns};
+use super::number;
+use super::options::Options;
+use super::problem::invalid;
 use super::prose;
-use super::record::{Field, Record, Setter};
+use super::record::{Field, Kept, Record, Setter};
 use super::scanner::Scanner;
 use super::source::Source;
 use super::syntax::at_comment;
-use crate::error::Error;
-
-/// How many lines a row may span, which bounds the search for a closing quote.
-const MAX_LINES: usize = 1000;
+use crate::error::{Error, quoted};
 
 pub(super) struct Table {
     header: Header,
-    /// The cells of the current row that have a column, as offsets into the source.
+    /// The cells of the current row that have a name.
     cells: Vec<Cell>,
-}
-
-pub(super) struct Header {
-    delimiter: u8,
-    /// Up to the last column that has a name.
-    columns: Vec<Option<Field>>,
-    values_column: usize,
-}
-
-struct Cell {
-    /// Without the quotes and blanks around it.
-    text: Range<usize>,
-    quoted: bool,
-}
-
-impl Header {
-    /// Reads the line at `offset`, if one of `delimiters` makes it a header. Consumes nothing.
-    pub(super) fn at(source: &mut Source, offset: usize, delimiters: &[u8]) -> Option<Self> {
-        let line = offset..offset + source.glance(offset).len();
-        let parse = |&delimiter| source.within(line.clone(), |line| Self::parse(line, delimiter));
-        delimiters.iter().find_map(parse)
-    }
-
-    fn parse(line: &mut Source, delimiter: u8) -> Option<Self> {
-        let mut cells = Vec::new();
-        split(line, delimiter, usize::MAX, &mut cells).ok()?;
-        let named = &cells[..=cells.iter().rposition(|cell| !cell.text.is_empty())?];
-        let columns: Vec<_> = named
-            .iter()
-            .map(|cell| Field::named(&line.buffered()[cell.text.clone()]))
-            .map(|field| field.filter(|&field| field != Field::Lengths))
-            .collect();
-        let values_column = columns.iter().position(|&field| field == Some(Field::Values))?;
-        // With one column there is nothing to split, and a row's commas need no quotes.
-        let delimiter = if cells.len() == 1 { b'\n' } else { delimiter };
-        Some(Self { delimiter, columns, values_column })
-    }
-
-    fn fields(&self) -> impl Iterator<Item = Field> {
-        self.columns.iter().flatten().copied()
-    }
-
-    /// A field that more than one column claims.
-    pub(super) fn repeated(&self) -> Option<Field> {
-        let mut fields: Vec<_> = self.fields().collect();
-        fields.sort_by_key(|&field| field as u8);
-        fields.windows(2).find(|pair| pair[0] == pair[1]).map(|pair| pair[0])
-    }
+    has_warned: bool,
 }
 
 impl Table {
-    pub(super) const DELIMITERS: &[u8] = b",;\t";
-
     pub(super) fn new(header: Header) -> Self {
-        Self { header, cells: Vec::new() }
+        Self { header, cells: Vec::new(), has_warned: false }
     }
 
     pub(super) fn next(
@@ -89,182 +38,201 @@ impl Table {
                 return false;
             }
             record.line = source.line();
-            let (delimiter, width) = (self.header.delimiter, self.header.columns.len());
-            let row = split(source, delimiter, width, &mut self.cells);
-            let is_game = !self.is_filler(source, row.as_ref().ok());
-            if is_game {
-                match &row {
-                    Ok(row) => self.check_width(source, row, record),
-                    Err(error) => record.fail(error.clone()),
+            let line = &self.header.line;
+            let extent = split(source, 0, line.delimiter, line.names.len(), &mut self.cells);
+            let mut is_record = !self.is_filler(source, extent.as_ref().ok());
+            if is_record {
+                if let Err(error) = extent
+                    .as_ref()
+                    .map_err(Clone::clone)
+                    .and_then(|extent| self.check_width(source, extent))
+                {
+                    record.fail(error);
                 }
                 self.read_cells(source, setter, record);
             }
             // A row with a stray quote gives up only its first line: the others may be good rows.
-            source.advance_over_lines(row.map_or(0, |row| row.length));
+            let mut end = extent.map_or(0, |extent| extent.end);
+            // pandas' header reads as a good record that lacks its index.
+            let lacks_id = self.header.fields[0] == Some(Field::Id) && record.id.is_empty();
+            if (record.error.is_some() || lacks_id)
+                && let Some(header) = self.next_header(source, &setter.options)
+            {
+                (end, self.header, is_record) = (header.line.end, header, false);
+                setter.reset(record);
+            }
+            source.advance_over_lines(end);
             source.skip_line();
-            if is_game {
+            if is_record {
                 return true;
             }
         }
     }
 
-    /// Whether the row is blank, a comment, a note, or another header, which then takes over.
-    fn is_filler(&mut self, source: &mut Source, row: Option<&Row>) -> bool {
-        let text = source.buffered();
-        let values = self.cells.get(self.header.values_column);
-        if values.is_some_and(|cell| prose::has_digit(&text[cell.text.clone()])) {
-            // Further left, a `#` starts an id.
-            return self.header.values_column == 0 && at_comment(source);
-        }
-        let text = row.map(|row| &text[..row.length]);
-        if text.is_some_and(|text| prose::is_blank(text) || self.is_note(text))
-            || at_comment(source)
-        {
+    /// Whether the row is blank, a comment or a note. One with the header's number of cells is
+    /// neither of the last two, as a `#` may start an id.
+    fn is_filler(&self, source: &mut Source, extent: Option<&Extent>) -> bool {
+        let Header { line, row, fields, .. } = &self.header;
+        let (is_comment, has_space) = (at_comment(source), source.starts_with(b"# "));
+        let Some(extent) = extent else { return is_comment && !self.row_has_digit(source) };
+        let text = &source.buffered()[..extent.end];
+        if prose::is_blank(text) {
             return true;
         }
-        let known = self.header.fields().count();
-        let takes_over = |new: &Header| new.repeated().is_none() && new.fields().count() >= known;
-        let Some(header) = Header::at(source, 0, Self::DELIMITERS).filter(takes_over) else {
-            return false;
-        };
-        self.header = header;
-        true
-    }
-
-    /// Whether the row has only words, all in ignored columns. With no id column, they may name a
-    /// game that lacks its values.
-    fn is_note(&self, row: &[u8]) -> bool {
-        let mut cells = self.cells.iter().zip(&self.header.columns);
-        self.header.fields().any(|field| field == Field::Id)
-            && cells.all(|(cell, field)| field.is_none() || cell.text.is_empty())
-            && !prose::has_digit(row)
-    }
-
-    fn check_width(&self, source: &mut Source, row: &Row, record: &mut Record) {
-        if row.overflows {
-            record
-                .fail(invalid("the row has more cells than the header; put its values in quotes"));
-        } else if self.cells.len() < self.header.columns.len()
-            && source.peek_at(row.length).is_none()
-        {
-            record.fail(invalid("the input ends before the row's last cell"));
+        if line.cells == 1 {
+            return is_comment && (has_space || !text.starts_with(b"#"));
         }
+        if extent.cells == line.cells {
+            return false;
+        }
+        if is_comment {
+            let is_ragged_record = row.first() > 0 && self.row_has_digit(source);
+            return !is_ragged_record || has_space && matches!(row, RowColumns::Stones(_));
+        }
+        // With no id column, words in other columns may name a game that lacks its values.
+        let is_unused = |(column, cell): (usize, &Cell)| {
+            cell.text.is_empty() || fields[column].is_none() && column != row.first()
+        };
+        fields.contains(&Some(Field::Id))
+            && !prose::has_digit(text)
+            && self.cells.iter().enumerate().all(is_unused)
     }
 
-    fn read_cells(&self, source: &mut Source, setter: &mut Setter, record: &mut Record) {
-        for (cell, field) in self.cells.iter().zip(&self.header.columns) {
-            let Some(field) = field.filter(|_| !cell.text.is_empty()) else { continue };
-            let text = &source.buffered()[cell.text.clone()];
-            let outcome = match field {
-                Field::Values | Field::Played => setter.list(record, field, |list| {
-                    source.within(cell.text.clone(), |cell| read_list(cell, list))
-                }),
-                Field::Id if cell.quoted && text.contains(&b'"') => {
-                    setter.scalar(record, field, &undouble_quotes(text))
+    fn row_has_digit(&self, source: &Source) -> bool {
+        self.cells
+            .get(self.header.row.first())
+            .is_some_and(|cell| prose::has_digit(&cell.trimmed(source)))
+    }
+
+    /// The header of a further table, as when files are joined.
+    fn next_header(&self, source: &mut Source, options: &Options) -> Option<Header> {
+        let (old, has_digit) = (&self.header, self.row_has_digit(source));
+        let field_count = |header: &Header| header.fields.iter().flatten().count();
+        let takes_over = |new: &Header| match (&new.row, &old.row) {
+            _ if new.line.names == old.line.names => true,
+            (RowColumns::Stones(new_run), RowColumns::Stones(old_run)) => {
+                new.line.names[..=new_run.start] == old.line.names[..=old_run.start]
+            }
+            _ => new.has_values && field_count(new) >= field_count(old) && !has_digit,
+        };
+        let start = if source.buffered().starts_with(b"# ") { 2 } else { 0 };
+        let delimiters = DELIMITERS
+            .iter()
+            .chain([&b' '])
+            .filter(|&&next| next != b' ' || old.line.delimiter == b' ');
+        let lines: Vec<_> =
+            delimiters.filter_map(|&delimiter| Names::at(source, start, delimiter)).collect();
+        lines.into_iter().filter_map(|line| Header::understand(line, options).ok()).find(takes_over)
+    }
+
+    fn check_width(&self, source: &mut Source, extent: &Extent) -> Result<(), Error> {
+        let Header { line, row, .. } = &self.header;
+        let problem = match (row, self.cells.len() < line.names.len()) {
+            (RowColumns::List(_), _) if extent.overflows => {
+                "the row has more cells than the header; put its values in quotes"
+            }
+            _ if extent.overflows => "the row has more cells than the header",
+            (_, true) if source.peek_at(extent.end).is_none() => {
+                "the input ends before the row's last cell"
+            }
+            (RowColumns::Stones(run), true) if run.end < line.names.len() => {
+                "the row has fewer cells than the header, so its stones cannot be told from the rest"
+            }
+            _ => return Ok(()),
+        };
+        Err(invalid(problem))
+    }
+
+    fn read_cells(&mut self, source: &mut Source, setter: &mut Setter, record: &mut Record) {
+        let Header { row, fields, expected, .. } = &self.header;
+        for (column, cell) in
+            self.cells.iter().enumerate().filter(|(_, cell)| !cell.text.is_empty())
+        {
+            let outcome = match fields[column] {
+                Some(field @ Field::Played) => {
+                    setter.list(record, field, |list| read_list(source, cell, list))
                 }
-                _ => setter.scalar(record, field, text),
+                Some(field) => setter.scalar(record, field, &cell.trimmed(source)),
+                None if *row == RowColumns::List(column) => {
+                    read_list(source, cell, &mut record.values)
+                }
+                None => continue,
             };
             if let Err(error) = outcome {
                 record.fail(error);
             }
         }
-        if self.cells.get(self.header.values_column).is_none_or(|cell| cell.text.is_empty()) {
-            record.fail(invalid("the row has no values; write [] for an empty row"));
-        }
-    }
-}
-
-fn read_list(cell: &mut Source, list: &mut Vec<i64>) -> Result<(), Error> {
-    if prose::is_blank(cell.buffered()) {
-        return Err(invalid("the cell has separators but no numbers"));
-    }
-    Scanner::new(cell).whole_list(list)
-}
-
-fn undouble_quotes(text: &[u8]) -> Vec<u8> {
-    let mut inside_pair = false;
-    let is_kept = |&byte: &u8| {
-        inside_pair = byte == b'"' && !inside_pair;
-        !inside_pair
-    };
-    text.iter().copied().filter(is_kept).collect()
-}
-
-struct Row {
-    /// In bytes, without the line end.
-    length: usize,
-    /// There is text past the last column.
-    overflows: bool,
-}
-
-/// Finds the first `width` cells of the next row. Consumes nothing.
-fn split(
-    source: &mut Source,
-    delimiter: u8,
-    width: usize,
-    cells: &mut Vec<Cell>,
-) -> Result<Row, Error> {
-    let ends_cell = |byte| byte == delimiter || byte == b'\n';
-    let skip_spaces =
-        |source: &mut Source, from| source.find(from..MAX_TABLE_ROW, |byte| byte != b' ');
-    let (mut start, mut lines, mut overflows) = (0, 1, false);
-    cells.clear();
-    loop {
-        start = skip_spaces(source, start);
-        let quoted = source.peek_at(start) == Some(b'"');
-        let (text, end) = if quoted {
-            let quote = closing_quote(source, start + 1, &mut lines)?;
-            (start + 1..quote, skip_spaces(source, quote + 1))
-        } else {
-            let end = source.find_either(start..MAX_TABLE_ROW, delimiter, b'\n');
-            (start..end, end)
+        let outcome = match row {
+            RowColumns::Stones(run) => self.read_stones(source, run, &mut record.values),
+            RowColumns::List(column)
+                if self.cells.get(*column).is_none_or(|cell| cell.text.is_empty()) =>
+            {
+                Err(invalid("the row has no values; write [] for an empty row"))
+            }
+            RowColumns::List(_) => Ok(()),
         };
-        let next = source.peek_at(end);
-        if end >= MAX_TABLE_ROW {
-            return Err(row_too_large());
+        if let Err(error) = outcome {
+            record.fail(error);
         }
-        if !next.is_none_or(ends_cell) {
-            return Err(invalid(
-                "a quoted cell is not closed, or has text after its closing quote",
-            ));
+        if let Some(cell) = expected.and_then(|column| self.cells.get(column)) {
+            record.expected = String::from_utf8_lossy(&cell.trimmed(source)).into();
         }
-        let text = trim(source.buffered(), text);
-        if cells.len() < width {
-            cells.push(Cell { text, quoted });
-        } else {
-            overflows |= !text.is_empty();
+        if setter.options.keep {
+            self.keep_cells(source, record);
         }
-        if matches!(next, None | Some(b'\n')) {
-            return Ok(Row { length: end, overflows });
+    }
+
+    fn read_stones(
+        &self,
+        source: &Source,
+        run: &Range<usize>,
+        values: &mut Vec<i64>,
+    ) -> Result<(), Error> {
+        let cells = self.cells.get(run.start..run.end.min(self.cells.len())).unwrap_or_default();
+        let text = |cell: &Cell| &source.buffered()[cell.text.clone()];
+        let last = cells.iter().rposition(|cell| !number::is_missing(text(cell)));
+        let last = last.ok_or_else(|| invalid("the row has no values"))?;
+        for (cell, name) in cells[..=last].iter().zip(&self.header.line.names[run.clone()]) {
+            values.push(number::parse_stone(text(cell)).map_err(
+                |error| match number::is_missing(text(cell)) {
+                    true => invalid(format!(
+                        "column {} has no value, but a later one has",
+                        quoted(name)
+                    )),
+                    false => Error::new(error.kind(), format!("column {}: {error}", quoted(name))),
+                },
+            )?);
         }
-        start = end + 1;
+        Ok(())
+    }
+
+    fn keep_cells(&mut self, source: &mut Source, record: &mut Record) {
+        let mut is_lossy = false;
+        for (column, name) in self.header.distinct_names.iter().enumerate() {
+            let bytes =
+                self.cells.get(column).map(|cell| cell.untrimmed(source)).unwrap_or_default();
+            is_lossy |= str::from_utf8(&bytes).is_err();
+            let text = String::from_utf8_lossy(&bytes).into();
+            record.kept.push(Kept { name: name.clone(), text, is_json: false });
+        }
+        if is_lossy && !std::mem::replace(&mut self.has_warned, true) {
+            source.warn(
+                record.line,
+                "kept text that is not UTF-8 loses characters; save the file as UTF-8",
+            );
+        }
     }
 }
 
-fn closing_quote(
-    source: &mut Source,
-    mut offset: usize,
-    lines: &mut usize,
-) -> Result<usize, Error> {
-    loop {
-        offset = source.find_either(offset..MAX_TABLE_ROW, b'"', b'\n');
-        match source.peek_at(offset) {
-            _ if offset >= MAX_TABLE_ROW => return Err(row_too_large()),
-            Some(b'"') if source.peek_at(offset + 1) == Some(b'"') => offset += 1,
-            Some(b'"') => return Ok(offset),
-            Some(_) if *lines < MAX_LINES => *lines += 1,
-            _ => return Err(invalid("a quoted cell is cut off before its closing quote")),
+fn read_list(source: &mut Source, cell: &Cell, list: &mut Vec<i64>) -> Result<(), Error> {
+    source.within(cell.text.clone(), |cell| {
+        // Our own CSV guards a row such as `-1 2` from spreadsheets so.
+        if cell.starts_with(b"'-") {
+            cell.advance(1);
         }
-        offset += 1;
-    }
-}
-
-fn trim(text: &[u8], range: Range<usize>) -> Range<usize> {
-    let rest = text[range.clone()].trim_ascii_start();
-    let start = range.end - rest.len();
-    start..start + rest.trim_ascii_end().len()
-}
-
-fn row_too_large() -> Error {
-    too_large("the row", MAX_TABLE_ROW, "bytes; JSON Lines has no such limit")
+        if prose::is_blank(cell.buffered()) {
+            return Err(invalid("the cell has separators but no numbers"));
+        }
+        Scanner::new(cell).whole_list(list)
+    })
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::cli::game::{GameArgs, Row, VariantParser, row};
-use crate::cli::input::InputFormat;
+use crate::cli::input::Options;
 use crate::games::{Include, Variant};
 
 #[derive(clap::Args)]
@@ -16,7 +16,7 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_parser = VariantParser)]
     pub(super) variant: Option<Variant>,
     /// Solve this one row, such as 1,2,3,7
-    #[arg(long, value_name = "ROW", value_parser = row, allow_hyphen_values = true, requires = "variant")]
+    #[arg(long, value_name = "ROW", value_parser = row, allow_hyphen_values = true, requires = "variant", conflicts_with_all = ["header", "column", "columns", "keep", "expect"])]
     pub(super) values: Option<Row>,
     #[command(flatten)]
     pub(super) game: GameArgs,
@@ -29,10 +29,7 @@ pub(in crate::cli) struct Args {
     /// Add what each played move gave away
     #[arg(long, visible_alias = "losses")]
     pub(super) include_losses: bool,
-    /// The format of the input [default: detected]
-    #[arg(long, value_name = "FORMAT")]
-    pub(super) input_format: Option<InputFormat>,
-    /// The format of the results [default: table on a terminal, else jsonl]
+    /// The format of the results [default: by the name of --output, or table on a terminal, else jsonl]
     #[arg(long, value_name = "FORMAT")]
     pub(super) output_format: Option<OutputFormat>,
     /// Write to this file, which appears only once it is complete
@@ -42,10 +39,31 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub(super) threads: Option<u16>,
     #[command(flatten)]
+    pub(super) input: Options,
+    #[command(flatten)]
     pub(super) server: ServerArgs,
 }
 
+/// Formats that this command does not write, so that a file of such a name would be a lie.
+const FOREIGN_ENDINGS: &str = "arrow avro bz2 feather gz h5 hdf5 npy npz ods orc parquet pickle pkl pq \
+                               sqlite xls xlsx xz zip zst";
+
 impl Args {
+    /// The format that `--output-format` or the name of `--output` asks for.
+    pub(super) fn named_format(&self) -> Result<Option<OutputFormat>, String> {
+        let ending = self.output.as_ref().and_then(|path| path.extension()?.to_str());
+        match ending.map(str::to_ascii_lowercase).as_deref() {
+            Some(ending) if FOREIGN_ENDINGS.split(' ').any(|foreign| foreign == ending) => {
+                Err(format!(
+                    "--output cannot write a .{ending} file; name it .csv, .tsv or .jsonl, and convert that"
+                ))
+            }
+            Some("csv") => Ok(self.output_format.or(Some(OutputFormat::Csv))),
+            Some("tsv") => Ok(self.output_format.or(Some(OutputFormat::Tsv))),
+            _ => Ok(self.output_format),
+        }
+    }
+
     pub(super) fn include(&self) -> Include {
         Include { line: self.include_line, moves: self.include_moves, losses: self.include_losses }
     }
@@ -82,6 +100,8 @@ pub(super) enum OutputFormat {
     Jsonl,
     /// A header, then one record a game
     Csv,
+    /// The same, with tabs between the cells
+    Tsv,
     /// Only the answer, one line a game
     Answer,
 }

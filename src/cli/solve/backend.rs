@@ -9,7 +9,7 @@ use tokio::runtime::{Handle, Runtime};
 
 use super::args::{Args, ServerArgs};
 use super::block::Block;
-use super::render::{Rendered, Renderer};
+use super::output::{Rendered, Renderer};
 use crate::batch::{Estimate, GameLimit, Mixed, Outcome, Shape};
 use crate::cli::{flags::threads_or_cores, machine, token};
 use crate::client::{CALLS_IN_FLIGHT, Client, ClientError};

@@ -1,8 +1,10 @@
 //! The unit that is read, solved and written.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::batch::{Estimate, Mixed};
+use crate::cli::input::Kept;
 use crate::games::{Include, Variant};
 
 /// Consecutive games of one input.
@@ -13,6 +15,11 @@ pub(super) struct Block {
     pub(super) labels: Vec<Label>,
     pub(super) ids: String,
     pub(super) estimate: Estimate,
+    /// For each game, under `--keep` or `--expect`.
+    pub(super) copies: Vec<Copies>,
+    /// The kept columns of CSV output, which the first record that has any decides for the run.
+    pub(super) kept_columns: Arc<[Arc<str>]>,
+    pub(super) is_first: bool,
 }
 
 /// What a result shows of its game.
@@ -22,4 +29,10 @@ pub(super) struct Label {
     pub(super) id: Range<usize>,
     pub(super) variant: Option<Variant>,
     pub(super) include: Include,
+}
+
+/// What a result repeats of its record.
+pub(super) struct Copies {
+    pub(super) kept: Vec<Kept>,
+    pub(super) expected: String,
 }

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read};
+use std::mem::take;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::SyncSender;
 
@@ -10,11 +11,15 @@ use indicatif::ProgressBar;
 
 use super::args::Args;
 use super::backend::{Backend, Solving};
-use super::block::{Block, Label};
+use super::block::{Block, Copies, Label};
 use crate::batch::{Estimate, Mixed, Shape};
-use crate::cli::input::{Reader, Record};
-use crate::error::Error;
+use crate::cli::input::{Kept, Reader, Record};
+use crate::cli::terminal::warn;
+use crate::error::{Error, quoted};
 use crate::games::{Include, Query, Variant};
+
+/// A block holds about this much kept text at most.
+const KEPT_BYTES: usize = 1 << 20;
 
 /// A row this long is moved into a block of its own, not copied.
 const LONG_ROW: usize = 1 << 16;
@@ -43,10 +48,20 @@ pub(super) fn read_all(
     backend: Backend,
     sender: SyncSender<Solving>,
     progress: &ProgressBar,
+    has_fixed_columns: bool,
 ) -> Result<(), String> {
     let row = args.values.take();
-    let feed =
-        RefCell::new(Feed { args: &args, backend, sender, block: Block::default(), closed: false });
+    let block = Block { is_first: true, ..Block::default() };
+    let feed = Feed {
+        args: &args,
+        backend,
+        sender,
+        block,
+        kept_bytes: 0,
+        checks_columns: has_fixed_columns,
+        closed: false,
+    };
+    let feed = RefCell::new(feed);
     if let Some(row) = row {
         let mut feed = feed.into_inner();
         feed.block.source = "--values".into();
@@ -73,13 +88,16 @@ fn read_file(path: &Path, feed: &RefCell<Feed>, progress: &ProgressBar) -> Resul
     feed.borrow_mut().block.source.clone_from(&name);
     let may_block = is_stdin(path) || !path.is_file();
     let source = Source { inner: progress.wrap_read(inner), feed: may_block.then_some(feed) };
-    let (mut reader, mut record) =
-        (Reader::new(source, feed.borrow().args.input_format), Record::default());
-    while !feed.borrow().closed
-        && reader
-            .next(&mut record)
-            .map_err(|fatal| format!("{name}:{}: {}", fatal.line, fatal.message))?
-    {
+    let options = feed.borrow().args.input.for_file(path);
+    let (mut reader, mut record) = (Reader::new(source, options), Record::default());
+    while !feed.borrow().closed {
+        let outcome = reader.next(&mut record);
+        for warning in reader.warnings() {
+            progress.suspend(|| warn(&format!("{name}:{}: {}", warning.line, warning.message)));
+        }
+        if !outcome.map_err(|fatal| format!("{name}:{}: {}", fatal.line, fatal.message))? {
+            break;
+        }
         feed.borrow_mut().add(&mut record);
     }
     Ok(())
@@ -105,6 +123,9 @@ struct Feed<'a> {
     backend: Backend,
     sender: SyncSender<Solving>,
     block: Block,
+    kept_bytes: usize,
+    /// Whether to warn of a key that the output has no column for. Once is enough.
+    checks_columns: bool,
     /// Whether the writer has stopped.
     closed: bool,
 }
@@ -138,7 +159,7 @@ impl Feed<'_> {
         match admitted {
             Ok((shape, _)) => {
                 if is_long {
-                    block.games.values = std::mem::take(&mut record.values);
+                    block.games.values = take(&mut record.values);
                 }
                 block.games.values.extend_from_slice(&record.values);
                 block.games.played.extend_from_slice(played);
@@ -150,9 +171,37 @@ impl Feed<'_> {
         let id = block.ids.len()..block.ids.len() + record.id.len();
         block.ids.push_str(&record.id);
         block.labels.push(Label { line: record.line, id, variant, include });
-        if is_long {
+        if args.input.keep || args.input.expect.is_some() {
+            self.add_copies(record);
+        }
+        if is_long || self.kept_bytes >= KEPT_BYTES {
             self.flush();
         }
+    }
+
+    fn add_copies(&mut self, record: &mut Record) {
+        let (block, kept) = (&mut self.block, take(&mut record.kept));
+        if block.is_first && block.kept_columns.is_empty() {
+            block.kept_columns = kept.iter().map(|kept| kept.name.clone()).collect();
+        }
+        let columns = &block.kept_columns;
+        let lacks_column = |(place, kept): &(usize, &Kept)| {
+            columns.get(*place) != Some(&kept.name) && !columns.contains(&kept.name)
+        };
+        if self.checks_columns
+            && let Some((_, lost)) = kept.iter().enumerate().find(lacks_column)
+        {
+            self.checks_columns = false;
+            let (source, line, name) = (&block.source, record.line, quoted(&lost.name));
+            warn(&format!(
+                "{source}:{line}: {name} is left out, as the first record decided the columns; \
+                 --output-format jsonl keeps every key"
+            ));
+        }
+        self.kept_bytes += record.expected.len();
+        self.kept_bytes +=
+            kept.iter().map(|kept| size_of::<Kept>() + kept.text.len()).sum::<usize>();
+        block.copies.push(Copies { kept, expected: take(&mut record.expected) });
     }
 
     fn flush(&mut self) {
@@ -166,8 +215,10 @@ impl Feed<'_> {
             source: full.source.clone(),
             games: Mixed::with_capacity(games + games / 8, values + values / 8, 0),
             labels: Vec::with_capacity(games + games / 8),
+            kept_columns: full.kept_columns.clone(),
             ..Block::default()
         };
+        self.kept_bytes = 0;
         let full = std::mem::replace(&mut self.block, next);
         self.closed = self.closed || self.sender.send(self.backend.start(full)).is_err();
     }

@@ -6,7 +6,7 @@ mod backend;
 mod block;
 mod destination;
 mod feed;
-mod render;
+mod output;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
@@ -20,12 +20,15 @@ pub(super) use args::Args;
 use args::OutputFormat;
 use backend::{Backend, Solving};
 use destination::Destination;
-use render::Renderer;
+use output::{Renderer, Tally};
 
 const SOME_ROWS_FAILED: u8 = 1;
 
 pub(super) fn run(mut args: Args) -> Result<ExitCode, String> {
     let started = Instant::now();
+    args.input.check()?;
+    args.game.warn_of_zeros();
+    let named_format = args.named_format()?;
     if args.files.is_empty() {
         args.files.push("-".into());
     }
@@ -35,12 +38,9 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode, String> {
     let runtime = runtime.map_err(|error| format!("cannot start threads: {error}"))?;
     let mut destination = Destination::open(args.output.as_deref(), &runtime)?;
     let on_terminal = destination.is_terminal();
-    let format = args.output_format.unwrap_or(if on_terminal {
-        OutputFormat::Table
-    } else {
-        OutputFormat::Jsonl
-    });
-    let renderer = Arc::new(Renderer::new(format, &args));
+    let format =
+        named_format.unwrap_or(if on_terminal { OutputFormat::Table } else { OutputFormat::Jsonl });
+    let renderer = Arc::new(Renderer::new(format, &args, on_terminal));
     let backend = Backend::new(&args, &runtime, renderer.clone())?;
 
     // A bar would tear results that go to the same terminal.
@@ -49,28 +49,37 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode, String> {
         if is_bulk && !on_terminal { progress_bar(input_bytes) } else { ProgressBar::hidden() };
     let (sender, blocks) = mpsc::sync_channel(backend.blocks_in_flight());
     let bar = progress.clone();
+    let (has_columns, compares) =
+        (matches!(format, OutputFormat::Csv | OutputFormat::Tsv), args.input.expect.is_some());
     // Not joined unless it ends by itself: it may be blocked on a terminal or a pipe.
-    let reader = std::thread::spawn(move || feed::read_all(args, backend, sender, &bar));
-    let written = write_all(blocks, renderer.header(), &mut destination, &runtime, &progress);
+    let reader =
+        std::thread::spawn(move || feed::read_all(args, backend, sender, &bar, has_columns));
+    let written = write_all(blocks, &mut destination, &runtime, &progress);
     progress.finish_and_clear();
     runtime.shutdown_background();
-    let (games, failed) = match written {
-        Ok(counts) => counts,
+    let tally = match written {
+        Ok(tally) => tally,
         Err(Stop::Write(error)) => return super::terminal::write_failed(error),
         Err(Stop::Solve(message)) => return Err(message),
     };
     reader.join().map_err(|_| "the reader failed unexpectedly")??;
+    if tally.games == 0
+        && let Err(error) = destination.write(&renderer.header(&[]))
+    {
+        return super::terminal::write_failed(error);
+    }
     destination.finish()?;
 
-    if is_bulk && (failed > 0 || io::stderr().is_terminal()) {
-        let (solved, seconds) = (HumanCount(games - failed), started.elapsed().as_secs_f64());
-        let _ = writeln!(
-            io::stderr(),
-            "{solved} solved, {} failed, in {seconds:.2} s",
-            HumanCount(failed)
-        );
+    let Tally { games, failed, mismatched } = tally;
+    if is_bulk && (failed > 0 || compares || io::stderr().is_terminal()) {
+        let mut summary =
+            format!("{} solved, {} failed, ", HumanCount(games - failed), HumanCount(failed));
+        if compares {
+            summary += &format!("{} mismatched, ", HumanCount(mismatched));
+        }
+        let _ = writeln!(io::stderr(), "{summary}in {:.2} s", started.elapsed().as_secs_f64());
     }
-    Ok(if failed > 0 { SOME_ROWS_FAILED.into() } else { ExitCode::SUCCESS })
+    Ok(if failed + mismatched > 0 { SOME_ROWS_FAILED.into() } else { ExitCode::SUCCESS })
 }
 
 enum Stop {
@@ -78,24 +87,20 @@ enum Stop {
     Write(io::Error),
 }
 
-/// Returns how many games there were, and how many failed.
 fn write_all(
     blocks: mpsc::Receiver<Solving>,
-    mut header: Vec<u8>,
     destination: &mut Destination,
     runtime: &Runtime,
     progress: &ProgressBar,
-) -> Result<(u64, u64), Stop> {
-    let (mut games, mut failed) = (0, 0);
+) -> Result<Tally, Stop> {
+    let mut tally = Tally::default();
     for block in blocks {
         let block = runtime.block_on(block).map_err(Stop::Solve)?;
-        destination.write(&std::mem::take(&mut header)).map_err(Stop::Write)?;
         destination.write(&block.text).map_err(Stop::Write)?;
-        (games, failed) = (games + block.games, failed + block.failed);
-        progress.set_message(format!("{} games", HumanCount(games)));
+        tally.add(block.tally);
+        progress.set_message(format!("{} games", HumanCount(tally.games)));
     }
-    destination.write(&header).map_err(Stop::Write)?;
-    Ok((games, failed))
+    Ok(tally)
 }
 
 /// indicatif draws only on a terminal.

@@ -176,8 +176,7 @@ impl Server {
     }
 
     pub fn signal(&self, name: &str) {
-        let script = format!("kill -{name} {}", self.pid());
-        assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());
+        send_signal(self.pid(), name);
     }
 
     pub async fn exit_code(&mut self) -> Option<i32> {
@@ -192,4 +191,10 @@ impl Drop for Process {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
+}
+
+pub fn send_signal(pid: u32, name: &str) {
+    assert!(
+        Command::new("sh").args(["-c", &format!("kill -{name} {pid}")]).status().unwrap().success()
+    );
 }

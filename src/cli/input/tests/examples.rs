@@ -158,14 +158,6 @@ fn rows_in_every_notation() {
 }
 
 #[test]
-fn a_problem_page_gives_only_its_inputs() {
-    let page = "Example 1:\n\nInput: stones = [5,3]\nOutput: 6\nExplanation:\n\
-                - Alice removes 3, stones = [5].\nNow stones = [5]\nThe difference is 6.\n\
-                Example 2:\nInput:\n7 9\nOutput:\n9\nInput: 1 2\nOutput:\n[4]\n";
-    check(None, &[(page, "[5, 3] [7, 9] [1, 2] [4]")]);
-}
-
-#[test]
 fn a_bad_row_loses_no_other() {
     let bad_rows = [
         "1 x 3",
@@ -209,9 +201,11 @@ fn a_bad_row_loses_no_other() {
             ("[\n [1,\n [2]\n]", "invalid_input@2 [2]"),
             ("[[1],\n[2]", "[1] [2] invalid_input@2"),
             ("{\n \"values\" [\n  1,\n  2\n ]\n}\n[3]", "invalid_input@1 [3]"),
-            ("Report 2024\n1 2", "invalid_input@1 [1, 2]"),
-            ("id,a,b\n1,2,3", "invalid_input@1 [1, 2, 3]"),
-            ("ID a b\n1 2 3", "invalid_input@1 [1, 2, 3]"),
+            ("Report 2024\n1 2 3", "invalid_input@1 [1, 2, 3]"),
+            ("nan nan\n1 2", "invalid_input@1 [1, 2]"),
+            ("None,NA\n1,2", "invalid_input@1 [1, 2]"),
+            ("1,2,3,x\n1,2", "invalid_input@1 [1, 2]"),
+            ("[1,2,\n[8]\n[9]", "invalid_input@1 [8] [9]"),
         ],
     );
     check(Some(InputFormat::Jsonl), &[("1 2\n[3]", "invalid_input@1 [3]")]);
@@ -281,12 +275,12 @@ fn tables_as_spreadsheets_save_them() {
             ),
             ("id,values\na,\"1 2\nb,\"3\"\nc,\"4", "invalid_input@2 [3] invalid_input@4"),
             ("id,values\n\"a\nb\",1\nc,[1] 2\nd,\",\"", "[1] invalid_input@4 invalid_input@5"),
-            ("id,values,note\n,,checked\n,,1 2\n", "invalid_input@3"),
+            ("note,id,values\nchecked\nchecked,,\n", "invalid_input@3"),
             ("name,values\na,\n", "invalid_input@2"),
             ("values,Values\n1,2", "fatal@1"),
         ],
     );
-    check(Some(InputFormat::Csv), &[("id,piles\n1,2", "fatal@1")]);
+    check(Some(InputFormat::Csv), &[("id,games\n1,2", "fatal@1")]);
     check(Some(InputFormat::Tsv), &[("a,b\tvalues\nc,d\t1,2", "[1, 2]")]);
     assert_eq!(summary(b"id,values\n\xE9,1\n", None), "invalid_input@2");
 }
@@ -319,11 +313,80 @@ fn judge_counts_are_checked() {
 
 #[test]
 fn what_is_not_a_file_of_rows_is_fatal() {
-    let files: [&[u8]; 4] =
-        [b"\x1F\x8B\x08\0", b"PK\x03\x04", b"\xFF\xFE\0\0[\0\0\0", b"only words\n"];
-    for file in files {
-        assert_eq!(summary(file, None), "fatal@1", "{}", file.escape_ascii());
+    let files: [(&[u8], &str); 7] = [
+        (b"\x1F\x8B\x08\0", "cannot read"),
+        (b"PK\x03\x04", "read_excel"),
+        (b"PAR1\x15\x04", "read_parquet"),
+        (b"\x93NUMPY\x01\0v\0{'descr'", "numpy.load"),
+        (b"\x28\xB5\x2F\xFD\0", "unpack"),
+        (b"\xFF\xFE\0\0[\0\0\0", "not text"),
+        (b"only words\n", "no row"),
+    ];
+    for (file, advice) in files {
+        let (records, fatal) = read(file, None);
+        assert!(records.is_empty() && fatal.unwrap().message.contains(advice), "{advice}");
     }
+}
+
+#[test]
+fn gzip_is_read_to_its_end_or_reported() {
+    let gzip = |bytes: &[u8]| {
+        let mut compressed = Vec::new();
+        flate2::read::GzEncoder::new(bytes, Default::default())
+            .read_to_end(&mut compressed)
+            .unwrap();
+        compressed
+    };
+    let joined = [gzip(b"id,s1,s2\n7,1,2\n"), gzip(b"8,3,45")].concat();
+    assert_eq!(summary(&joined, None), "[1, 2] [3, 45]");
+    assert_eq!(summary(gzip(&utf16("\u{feff}1 2", u16::to_le_bytes)), None), "[1, 2]");
+    assert_eq!(summary(&joined[..joined.len() - 9], None), "[1, 2] fatal@3");
+}
+
+#[test]
+fn rows_as_numpy_prints_them() {
+    let good = [
+        "[ 1. -2.  3.]",
+        "[ 1.e+00 -2.e+00  3.e+00]",
+        "array([ 1, -2,  3])",
+        "array([ 1., -2.,\n        3.], shape=(3,), dtype=float32)",
+        "[np.int64(1), np.int8(-2), np.float64(3.0)]",
+    ];
+    for row in good {
+        check(None, &[(row, "[1, -2, 3]"), (&format!("id,values\na,\"{row}\""), "[1, -2, 3]")]);
+    }
+    let bad = [
+        ("[   0    1 ... 1499]", "tolist()"),
+        ("array([0, 1, ..., 1499], shape=(1500,))", "tolist()"),
+        ("[1.e+09 2.e+00]", "rounded"),
+        ("[9007199254740992.]", "rounded"),
+        ("[np.float64(1.5)]", "not a whole number"),
+        ("array([1], mask=[0])", "dtype"),
+    ];
+    for (row, cause) in bad {
+        for text in [row.into(), format!("id,values\na,\"{row}\"")] {
+            let message = only_record(&text).error.expect(row).to_string();
+            assert!(message.contains(cause), "{text}: {message}");
+        }
+    }
+}
+
+#[test]
+fn another_key_may_hold_the_row() {
+    check_with(
+        "",
+        &[
+            (r#"{"stoneValue":[1],"stones":3} {"Arr":[2]}"#, "[1] [2]"),
+            (r#"{"nums":[1.5,[]],"values":[3],"piles":[4]}"#, "[3]"),
+            (r#"{"nums":[1.5]}"#, "invalid_input@1"),
+            (r#"{"nums":[1],"piles":[2]}"#, "invalid_input@1"),
+        ],
+    );
+    check_with("--column q", &[(r#"{"values":[1],"q":[2]} {"nums":[1]}"#, "[2] invalid_input@1")]);
+    check_with(
+        "--input-format json",
+        &[("[]", ""), ("[\n]\n", ""), ("[[]]", "[]"), ("[1]", "[1]")],
+    );
 }
 
 #[test]

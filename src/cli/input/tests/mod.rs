@@ -1,53 +1,69 @@
 //! Tests of the readers through their interface.
 
 mod examples;
+mod pages;
 mod properties;
+mod standards;
 mod streaming;
+mod tables;
 
 use std::io::{self, Read};
 
+use clap::Parser;
+
+use super::check::{self, Outcome, Pieces, check_any_file, read_both_ways};
 use super::problem::Fatal;
-use super::{InputFormat, Reader, Record};
+use super::{InputFormat, Options, Reader, Record};
 
-/// Hands out at most `size` bytes a read.
-struct Pieces<'a> {
-    bytes: &'a [u8],
-    size: usize,
+fn of(format: Option<InputFormat>) -> Options {
+    Options { format, ..Options::default() }
 }
 
-impl Read for Pieces<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let size = self.size.min(buffer.len());
-        self.bytes.read(&mut buffer[..size])
+/// The options that these flags give. `.csv` stands for a file of that name.
+fn flags(flags: &str) -> Options {
+    #[derive(Parser)]
+    struct Command {
+        #[command(flatten)]
+        options: Options,
+        #[arg(default_value = "-")]
+        file: std::path::PathBuf,
     }
+    let Command { options, file } =
+        Command::parse_from(["solve"].into_iter().chain(flags.split_whitespace()));
+    options.for_file(&file)
 }
-
-/// The records of a file, and what stopped it if it was not read to the end.
-type Outcome = (Vec<Record>, Option<Fatal>);
 
 fn read_in_pieces(bytes: &[u8], format: Option<InputFormat>, size: usize) -> Outcome {
-    let mut reader = Reader::new(Pieces { bytes, size }, format);
-    let (mut records, mut record) = (Vec::new(), Record::default());
-    loop {
-        match reader.next(&mut record) {
-            Ok(true) => records.push(record.clone()),
-            end => return (records, end.err()),
-        }
-        assert!(records.len() <= bytes.len() + 1, "no end to {}", bytes.escape_ascii());
+    check::read_in_pieces(bytes, &of(format), size)
+}
+
+fn read(bytes: impl AsRef<[u8]>, format: Option<InputFormat>) -> Outcome {
+    read_both_ways(bytes.as_ref(), &of(format))
+}
+
+#[track_caller]
+fn check_with(given: &str, cases: &[(&str, &str)]) {
+    for (text, expected) in cases {
+        assert_eq!(
+            summary_of(read_both_ways(text.as_bytes(), &flags(given))),
+            *expected,
+            "{given} {text:?}"
+        );
     }
 }
 
-/// Reads whole and a byte at a time, which also holds the fast path against the general one.
-fn read(bytes: impl AsRef<[u8]>, format: Option<InputFormat>) -> Outcome {
-    let bytes = bytes.as_ref();
-    let whole = read_in_pieces(bytes, format, usize::MAX);
-    assert_eq!(whole, read_in_pieces(bytes, format, 1), "{format:?} {}", bytes.escape_ascii());
-    whole
+fn warnings(text: &str, given: &str) -> Vec<u64> {
+    let mut reader = Reader::new(text.as_bytes(), flags(given));
+    while reader.next(&mut Record::default()).unwrap() {}
+    reader.warnings().map(|warning| warning.line).collect()
 }
 
 /// Such as `[1, 2] invalid_input@2 fatal@3`, where the numbers after `@` are lines.
 fn summary(bytes: impl AsRef<[u8]>, format: Option<InputFormat>) -> String {
-    let (records, fatal) = read(bytes, format);
+    summary_of(read(bytes, format))
+}
+
+fn summary_of((records, fatal): Outcome) -> String {
     let describe = |record: &Record| match &record.error {
         Some(error) => format!("{}@{}", error.kind().name(), record.line),
         None => format!("{:?}", record.values),

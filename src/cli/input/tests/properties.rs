@@ -88,7 +88,8 @@ fn a_cut_never_gives_a_shorter_row() {
 #[test]
 fn damaged_files_end_and_read_the_same_at_any_size() {
     let splinters: Vec<&str> = "[|]|{|}|(|)|\"|\\|,|;|:|=|\n|\r|\t| |#|//|-|.|e|0|7|\0|\u{feff}|−|\
-                                values|\"values\":|\"rules\":{|null|Input:|Output:|Explanation:"
+                                values|\"values\":|\"rules\":{|null|Input:|Output:|Explanation:|\
+                                s1,s2|nan|nums|array(|np.int64(|n = 2"
         .split('|')
         .collect();
     let mut rng = Rng::with_seed(3);
@@ -108,5 +109,6 @@ fn damaged_files_end_and_read_the_same_at_any_size() {
             let survived = std::panic::catch_unwind(|| read(&bytes, format));
             assert!(survived.is_ok(), "{format:?} {}", bytes.escape_ascii());
         }
+        check_any_file(rng.u8(..), &bytes);
     }
 }

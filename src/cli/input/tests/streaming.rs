@@ -35,7 +35,7 @@ fn a_finished_game_needs_no_further_read() {
         for (bytes, size) in
             [(text.as_bytes(), 1), (text.as_bytes(), usize::MAX), (&wide, usize::MAX)]
         {
-            let mut reader = Reader::new(Pieces { bytes, size }.chain(Silent), format);
+            let mut reader = Reader::new(Pieces { bytes, size }.chain(Silent), of(format));
             assert_eq!(reader.next(&mut Record::default()), Ok(true), "{}", bytes.escape_ascii());
         }
     }
@@ -43,7 +43,7 @@ fn a_finished_game_needs_no_further_read() {
 
 #[test]
 fn a_failed_read_is_fatal_and_not_a_shorter_row() {
-    let mut reader = Reader::new(b"1 2\n3 4".chain(Silent), None);
+    let mut reader = Reader::new(b"1 2\n3 4".chain(Silent), of(None));
     let mut record = Record::default();
     assert_eq!(reader.next(&mut record), Ok(true));
     let fatal = Fatal { line: 2, message: "cannot read the input: read too far".into() };
@@ -61,7 +61,8 @@ fn the_text_of_a_long_line_is_not_held() {
         (format!("[{}]", "[1234567890],".repeat(100_000)), None, 100_000),
     ];
     for (text, format, games) in cases {
-        let (mut reader, mut record) = (Reader::new(text.as_bytes(), format), Record::default());
+        let (mut reader, mut record) =
+            (Reader::new(text.as_bytes(), of(format)), Record::default());
         let mut count = 0;
         while reader.next(&mut record).unwrap() {
             assert_eq!(record.values.len() * games, 100_000);

@@ -1,0 +1,99 @@
+//! Problem pages.
+
+use super::*;
+
+#[test]
+fn labels_in_every_dress() {
+    let labels = [
+        "Input: ",
+        "**Input:** ",
+        "**Input**: ",
+        "_Input:_ ",
+        "> INPUT : ",
+        "- Input: ",
+        "<strong>Input:</strong> ",
+        "输入：",
+        "입력: ",
+        "### Input\n\n```\n",
+        "Sample Input 1\n",
+        "예제 입력 1\n",
+        "输入样例 #1\n",
+        "input\nCopy\n",
+        "Example 1: Input: ",
+    ];
+    let rows = [
+        "[5,3]",
+        "piles = [5,3]",
+        "`piles = [5, 3]`",
+        "n = 2, arr[] = {5, 3}",
+        "N = 2\nA[] = {5,3}",
+        "5 3",
+        "arr = [5,3], n = 2.",
+        "nums = [5,3] Output: true",
+    ];
+    for label in labels {
+        for row in rows {
+            let page = format!(
+                "877. A game\n\nTake 1, 2 or 3.\n[9]\n\n{label}{row}\n\nOutput:\n[4]\n\n7 7\n"
+            );
+            check_with("", &[(&page, "[5, 3]")]);
+        }
+    }
+}
+
+#[test]
+fn all_else_on_a_page_is_prose() {
+    let page = "Example 1:\n\nInput: stones = [5,3]\nOutput: 6\nExplanation:\n\
+                - Alice removes 3, stones = [5].\nstones = [5]\n\n1 + 2 = 3\n\
+                Example 2:\nInput:\n7 9\nOutput:\n9\nInput: 1 2\nOutput:\n[4]\n2 <= n <= 9";
+    check_with("", &[(page, "[5, 3] [7, 9] [1, 2]")]);
+    assert_eq!(warnings(page, ""), [7]);
+    check_with("", &[("Deque\nA row is given:\na_1 a_2 a_3\nInput: [1]", "[1]")]);
+    check_with("--input-format page", &[("[1]\nInput: [2]", "[2]"), ("[1]\n", "fatal@1")]);
+}
+
+#[test]
+fn a_list_of_rows_is_no_page_for_having_labels() {
+    check_with(
+        "",
+        &[
+            ("My tests\nInput: [1]\nOutput:\n1\n[2]\n3 4\n[x]", "[1] [2] [3, 4] invalid_input@7"),
+            ("# input\n1 2\n# Input: [9]\n3 4", "[1, 2] [3, 4]"),
+            ("Input:\n1 2\n3 4", "[1, 2] [3, 4]"),
+            ("Example 1: [1]\nExplanation: so\nnow piles = [2]\n\nExample: 3 4", "[1] [3, 4]"),
+        ],
+    );
+}
+
+#[test]
+fn a_judges_sample_block() {
+    let page = |block: &str| {
+        format!(
+            "Removal Game\nTime limit: 1.00 s\nInput\nThe first line has n (1 to 5000).\n\
+             Output\nPrint the score.\nExample\nInput:\n{block}\n\nOutput:\n8\n9\n"
+        )
+    };
+    let cases = [
+        ("4\n4 5 1 3", "[4, 5, 1, 3]"),
+        ("3\n\n4\n5\n1", "[4, 5, 1]"),
+        ("7", "[7]"),
+        ("2\n2\n1 2\n1\n3", "[1, 2] [3]"),
+        ("2\n1 2\n1\n3\n0", "[1, 2] [3]"),
+        ("4\n4 5 1", "invalid_input@9"),
+        ("2\n4 5 1", "invalid_input@9"),
+        ("2\n4 5.5", "invalid_input@9"),
+        ("2 1\n4 5", "invalid_input@9"),
+    ];
+    cases.iter().for_each(|(block, wanted)| check_with("", &[(&page(block), wanted)]));
+    check_with("", &[("Input:\n4\n4 5 1 3\nOutput:\n8\n", "[4, 5, 1, 3]")]);
+}
+
+#[test]
+fn an_input_that_is_no_row_is_an_error_in_its_place() {
+    for input in
+        ["n = 3, a = [1,2]", "a = [1,2], k = 2", "n = 4", "a = [1,2", "oops", "the row is [1,2]"]
+    {
+        let page = format!("Input: {input}\nOutput: 1\nInput: [9]\n");
+        check_with("", &[(&page, "invalid_input@1 [9]")]);
+    }
+}

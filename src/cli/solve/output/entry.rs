@@ -1,0 +1,107 @@
+//! One game's result, ready to write in any format.
+
+use std::borrow::Cow;
+use std::fmt::{Display, Write};
+
+use crate::cli::input::{Kept, parse_number};
+use crate::error::ErrorKind;
+use crate::games::{Include, Solution, Variant};
+
+pub(super) struct Entry<'a> {
+    pub(super) id: &'a str,
+    /// Line numbers alone do not tell the games of several files apart.
+    pub(super) file: Option<&'a str>,
+    pub(super) variant: Option<Variant>,
+    pub(super) include: Include,
+    pub(super) kept: &'a [Kept],
+    pub(super) expected: Option<&'a str>,
+    /// A solution with its answer, or an error with its place.
+    pub(super) outcome: Result<(&'a Solution, &'a str), (ErrorKind, String)>,
+}
+
+impl Entry<'_> {
+    /// Whether the answer is the expected one. `None` if there is no answer, or no `--expect`.
+    pub(super) fn matches(&self) -> Option<bool> {
+        let (expected, (_, answer)) = self.expected.zip(self.outcome.as_ref().ok())?;
+        let expected = expected.trim().trim_matches(['"', '\'']);
+        let number = |text: &str| match text {
+            "true" => Some(1),
+            "false" => Some(0),
+            _ => parse_number(text.as_bytes()).ok(),
+        };
+        let is_same_number = parse_number(expected.as_bytes())
+            .is_ok_and(|expected| number(answer) == Some(expected));
+        Some(is_same_number || expected.to_lowercase() == answer.to_lowercase())
+    }
+
+    pub(super) fn columns(&self) -> Columns {
+        Columns {
+            include: self.include,
+            matches: self.expected.is_some(),
+            file: self.file.is_some(),
+        }
+    }
+}
+
+/// Which of the optional results there are.
+#[derive(Clone, Copy)]
+pub(super) struct Columns {
+    pub(super) include: Include,
+    pub(super) matches: bool,
+    pub(super) file: bool,
+}
+
+impl Columns {
+    /// The names of the results after the id, in the order of CSV.
+    pub(super) fn names(self) -> impl Iterator<Item = &'static str> {
+        let always =
+            ["variant", "verdict", "first_score", "second_score", "margin", "answer", "error"];
+        let Include { line, moves, losses } = self.include;
+        let optional = [
+            ("line", line),
+            ("moves", moves),
+            ("losses", losses),
+            ("matches", self.matches),
+            ("file", self.file),
+        ];
+        always
+            .into_iter()
+            .chain(optional.into_iter().filter_map(|(name, is_there)| is_there.then_some(name)))
+    }
+
+    /// A kept column gives way to a result of the same name, and gets `input_` before its own.
+    pub(super) fn rename(self, name: &str, is_kept: impl Fn(&str) -> bool) -> Cow<'_, str> {
+        if !self.names().any(|result| result == name) {
+            return name.into();
+        }
+        let mut name = format!("input_{name}");
+        while is_kept(&name) {
+            name.insert_str(0, "input_");
+        }
+        name.into()
+    }
+}
+
+/// The name and the text of each included part of the analysis.
+pub(super) fn analysis(
+    include: Include,
+    solution: &Solution,
+) -> impl Iterator<Item = (&'static str, String)> + use<> {
+    let moves =
+        solution.moves.iter().map(|open| format!("{}:{}:{}", open.choice, open.margin, open.loss));
+    let parts = [
+        include.line.then(|| ("line", spaced(&solution.line))),
+        include.moves.then(|| ("moves", spaced(moves))),
+        include.losses.then(|| ("losses", spaced(&solution.losses))),
+    ];
+    parts.into_iter().flatten()
+}
+
+fn spaced(items: impl IntoIterator<Item = impl Display>) -> String {
+    let mut text = String::new();
+    for item in items {
+        let _ = write!(text, "{item} ");
+    }
+    text.pop();
+    text
+}

@@ -1,0 +1,88 @@
+//! JSON Lines.
+
+use serde::Serialize;
+use serde::ser::{SerializeMap, Serializer};
+use serde_json::value::RawValue;
+
+use super::entry::Entry;
+use crate::cli::terminal::can_steer;
+
+pub(super) fn write(entry: &Entry, on_terminal: bool, to: &mut Vec<u8>) {
+    let start = to.len();
+    let _ = serde_json::to_writer(&mut *to, entry);
+    // JSON itself escapes only the first 32 characters.
+    if on_terminal {
+        let escape = |c: char| {
+            if can_steer(c) && c != '\t' { format!("\\u{:04x}", c as u32) } else { c.into() }
+        };
+        let line: String =
+            String::from_utf8_lossy(&to.split_off(start)).chars().map(escape).collect();
+        to.extend(line.as_bytes());
+    }
+    to.push(b'\n');
+}
+
+#[derive(Serialize)]
+struct Failure<'a> {
+    code: &'a str,
+    message: &'a str,
+}
+
+#[derive(Serialize)]
+struct Move {
+    r#move: u32,
+    margin: i64,
+    loss: u64,
+}
+
+impl Serialize for Entry<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("id", self.id)?;
+        for kept in self.kept.iter().filter(|kept| &*kept.name != "id") {
+            let name = self
+                .columns()
+                .rename(&kept.name, |name| self.kept.iter().any(|other| *other.name == *name));
+            match kept.is_json.then(|| serde_json::from_str::<&RawValue>(&kept.text)) {
+                Some(Ok(json)) => map.serialize_entry(&name, json)?,
+                _ => map.serialize_entry(&name, &kept.text)?,
+            }
+        }
+        if let Some(file) = self.file {
+            map.serialize_entry("file", file)?;
+        }
+        if let Some(variant) = self.variant {
+            map.serialize_entry("variant", variant.name())?;
+        }
+        let (solution, answer) = match &self.outcome {
+            Ok(solved) => solved,
+            Err((kind, message)) => {
+                map.serialize_entry("error", &Failure { code: kind.name(), message })?;
+                return map.end();
+            }
+        };
+        map.serialize_entry("verdict", solution.scores.verdict().name())?;
+        map.serialize_entry("first_score", &solution.scores.first)?;
+        map.serialize_entry("second_score", &solution.scores.second)?;
+        map.serialize_entry("margin", &solution.scores.margin())?;
+        map.serialize_entry("answer", answer)?;
+        if self.include.line {
+            map.serialize_entry("line", &solution.line)?;
+        }
+        if self.include.moves {
+            let moves = solution.moves.iter().map(|open| Move {
+                r#move: open.choice,
+                margin: open.margin,
+                loss: open.loss,
+            });
+            map.serialize_entry("moves", &moves.collect::<Vec<_>>())?;
+        }
+        if self.include.losses {
+            map.serialize_entry("losses", &solution.losses)?;
+        }
+        if let Some(matches) = self.matches() {
+            map.serialize_entry("matches", &matches)?;
+        }
+        map.end()
+    }
+}

@@ -1,0 +1,122 @@
+//! Writes results as a table, JSON Lines, CSV, TSV or bare answers.
+//!
+//! All of it goes to a `Vec`, which cannot fail, so the results of writes are dropped throughout.
+
+mod csv;
+mod entry;
+mod json;
+mod table;
+
+use std::io::Write;
+use std::sync::Arc;
+
+use super::args::{Args, OutputFormat};
+use super::block::Block;
+use crate::batch::Outcome;
+use crate::cli::game::GameArgs;
+use crate::cli::terminal::printable;
+use crate::games::Answer;
+use csv::Csv;
+use entry::{Columns, Entry};
+
+pub(super) struct Rendered {
+    pub(super) text: Vec<u8>,
+    pub(super) tally: Tally,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tally {
+    pub(super) games: u64,
+    pub(super) failed: u64,
+    /// Solved, with another answer than `--expect` gives.
+    pub(super) mismatched: u64,
+}
+
+impl Tally {
+    pub(super) fn add(&mut self, more: Self) {
+        self.games += more.games;
+        self.failed += more.failed;
+        self.mismatched += more.mismatched;
+    }
+}
+
+pub(super) struct Renderer {
+    format: OutputFormat,
+    game: GameArgs,
+    columns: Columns,
+    on_terminal: bool,
+}
+
+impl Renderer {
+    pub(super) fn new(format: OutputFormat, args: &Args, on_terminal: bool) -> Self {
+        let columns = Columns {
+            include: args.include(),
+            matches: args.input.expect.is_some(),
+            file: args.files.len() > 1,
+        };
+        Self { format, game: args.game.clone(), columns, on_terminal }
+    }
+
+    fn csv<'a>(&self, kept: &'a [Arc<str>]) -> Csv<'a> {
+        let delimiter = if matches!(self.format, OutputFormat::Tsv) { b'\t' } else { b',' };
+        Csv { delimiter, kept, columns: self.columns, on_terminal: self.on_terminal }
+    }
+
+    pub(super) fn header(&self, kept: &[Arc<str>]) -> Vec<u8> {
+        let mut text = Vec::new();
+        match self.format {
+            OutputFormat::Table => table::write_header(&mut text),
+            OutputFormat::Csv | OutputFormat::Tsv => self.csv(kept).write_header(&mut text),
+            OutputFormat::Jsonl | OutputFormat::Answer => {}
+        }
+        text
+    }
+
+    pub(super) fn block(&self, block: &Block, outcomes: Vec<Outcome>) -> Rendered {
+        let mut text = if block.is_first { self.header(&block.kept_columns) } else { Vec::new() };
+        text.reserve(144 * outcomes.len());
+        let (csv, mut tally) = (self.csv(&block.kept_columns), Tally::default());
+        let (mut line, mut digits) = (itoa::Buffer::new(), itoa::Buffer::new());
+        for (index, (label, outcome)) in block.labels.iter().zip(&outcomes).enumerate() {
+            let copies = block.copies.get(index);
+            let answer = match (outcome, label.variant) {
+                (Ok(solution), Some(variant)) => {
+                    Answer::new(variant, solution.scores, self.game.players())
+                }
+                _ => Answer::Word(""),
+            };
+            let entry = Entry {
+                id: if label.id.is_empty() {
+                    line.format(label.line)
+                } else {
+                    &block.ids[label.id.clone()]
+                },
+                file: self.columns.file.then_some(&block.source),
+                variant: label.variant,
+                include: label.include,
+                kept: copies.map_or(&[], |copies| &copies.kept),
+                expected: copies
+                    .filter(|_| self.columns.matches)
+                    .map(|copies| &copies.expected[..]),
+                outcome: match outcome {
+                    Ok(solution) => Ok((solution, answer.as_str(&mut digits))),
+                    Err(error) => {
+                        Err((error.kind(), format!("{}:{}: {error}", block.source, label.line)))
+                    }
+                },
+            };
+            match (self.format, &entry.outcome) {
+                (OutputFormat::Table, _) => table::write(&entry, &mut text),
+                (OutputFormat::Jsonl, _) => json::write(&entry, self.on_terminal, &mut text),
+                (OutputFormat::Csv | OutputFormat::Tsv, _) => csv.write(&entry, &mut text),
+                (OutputFormat::Answer, Ok((_, answer))) => _ = writeln!(text, "{answer}"),
+                (OutputFormat::Answer, Err((_, message))) => {
+                    _ = writeln!(text, "error: {}", printable(message))
+                }
+            }
+            let mismatched = u64::from(entry.matches() == Some(false));
+            tally.add(Tally { games: 1, failed: outcome.is_err().into(), mismatched });
+        }
+        Rendered { text, tally }
+    }
+}

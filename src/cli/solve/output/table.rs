@@ -1,0 +1,52 @@
+//! Aligned columns, for a person.
+
+use std::io::Write;
+
+use super::entry::{Entry, analysis};
+use crate::cli::terminal::printable;
+use crate::games::Variant;
+
+pub(super) fn write_header(to: &mut Vec<u8>) {
+    write_row(["id", "variant", "verdict", "first", "second", "margin", "answer"], to);
+}
+
+pub(super) fn write(entry: &Entry, to: &mut Vec<u8>) {
+    let id = entry.file.map_or(entry.id.into(), |file| format!("{file}:{}", entry.id));
+    let (id, variant) = (printable(&id), entry.variant.map_or("-", Variant::name));
+    match &entry.outcome {
+        Err((_, message)) => {
+            _ = writeln!(to, "{id:<8} {variant:<18} error: {}", printable(message))
+        }
+        Ok((solution, answer)) => {
+            let scores = solution.scores;
+            let [first, second, margin] =
+                [scores.first, scores.second, scores.margin()].map(|n| n.to_string());
+            let verdict = scores.verdict().name().replace('_', " ");
+            write_row([&id, variant, &verdict, &first, &second, &margin, answer], to);
+            for (name, text) in analysis(entry.include, solution) {
+                write_detail(
+                    if name == "moves" { "moves (move:margin:loss)" } else { name },
+                    &text,
+                    to,
+                );
+            }
+        }
+    }
+    if let (Some(false), Some(expected)) = (entry.matches(), entry.expected) {
+        write_detail("mismatch, expected", expected, to);
+    }
+    for kept in entry.kept.iter().filter(|kept| &*kept.name != "id") {
+        write_detail(&kept.name, &kept.text, to);
+    }
+}
+
+fn write_row([id, variant, verdict, first, second, margin, answer]: [&str; 7], to: &mut Vec<u8>) {
+    let _ = writeln!(
+        to,
+        "{id:<8} {variant:<18} {verdict:<11} {first:>9} {second:>9} {margin:>9}  {answer}"
+    );
+}
+
+fn write_detail(name: &str, text: &str, to: &mut Vec<u8>) {
+    let _ = writeln!(to, "{:8} {}: {}", "", printable(name), printable(text));
+}

@@ -1,0 +1,115 @@
+//! Holds the request parser equal to prost, for the tests and for fuzzing.
+
+use bytes::Bytes;
+use prost::Message;
+
+use super::convert::rules_of;
+use super::packed::Packed;
+use super::request::{BatchRequest, GameRequest, split_batch};
+use crate::games::Include;
+use crate::pace::Pace;
+use crate::proto as pb;
+
+/// Panics unless both read the bytes alike, as either request. Returns whether they are a game.
+#[allow(unreachable_pub, reason = "fuzzing exports it")]
+pub fn check_against_prost(bytes: &[u8]) -> bool {
+    let (bytes, pace) = (Bytes::copy_from_slice(bytes), &mut Pace::unchecked());
+    let game = GameRequest::parse(&bytes, "stale".into(), pace).ok().map(|game| {
+        let Include { line, moves, losses } = game.include;
+        (
+            game.variant,
+            game.rules,
+            [line, moves, losses],
+            game.id,
+            decoded(&game.values, &game.played),
+        )
+    });
+    let wanted = pb::SolveRequest::decode(&bytes[..]).ok().map(|game| {
+        let include = [game.include_line, game.include_moves, game.include_losses];
+        (game.variant, rules_of(game.rules), include, game.id, (game.values, game.played))
+    });
+    assert_eq!(game, wanted, "{bytes:?}");
+
+    let batch = split_batch(&bytes, pace).ok().map(|(head, [mut back, lengths], _)| {
+        let front = back.split_front(bytes.len() % (back.len() + 1));
+        let (mut values, lengths) = decoded(&front, &lengths);
+        values.extend(decoded(&back, &front).0);
+        pb::SolveBatchRequest { values, lengths, ..head }
+    });
+    assert_eq!(batch, pb::SolveBatchRequest::decode(&bytes[..]).ok(), "{bytes:?}");
+
+    // A batch that is accepted can be cut into its rows.
+    if let Ok((mut batch, _)) = BatchRequest::parse(&bytes, pace) {
+        for len in decoded(&batch.lengths, &batch.lengths).1 {
+            assert_eq!(batch.values.split_front(len as usize).len(), len as usize, "{bytes:?}");
+        }
+    }
+    game.is_some()
+}
+
+fn decoded<B: AsRef<[u8]>>(signed: &Packed<B>, unsigned: &Packed<B>) -> (Vec<i64>, Vec<u32>) {
+    let mut numbers = (Vec::new(), Vec::new());
+    signed.append_signed(&mut numbers.0, &mut Pace::unchecked()).unwrap();
+    unsigned.append_u32(&mut numbers.1, &mut Pace::unchecked()).unwrap();
+    assert_eq!((signed.len(), unsigned.len()), (numbers.0.len(), numbers.1.len()));
+    numbers
+}
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+    use prost::encoding::{sint64, uint32};
+
+    use super::super::request::{LENGTHS, PLAYED, VALUES};
+    use super::*;
+
+    /// Valid fields in any order and encoding, then perhaps damaged.
+    fn random_message(rng: &mut Rng) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        for _ in 0..rng.usize(..6) {
+            let (count, bits) = (rng.usize(..70), rng.u32(..64));
+            let values: Vec<i64> = (0..count).map(|_| rng.i64(..) >> rng.u32(bits..64)).collect();
+            let small: Vec<u32> = values.iter().map(|&value| value as u32).collect();
+            match rng.u8(..7) {
+                0 | 1 => sint64::encode_packed(rng.u32(1..10), &values, &mut bytes),
+                2 => sint64::encode_packed(VALUES, &values, &mut bytes),
+                3 => sint64::encode_repeated(rng.u32(1..10), &values, &mut bytes),
+                4 => uint32::encode_packed(
+                    rng.choice([LENGTHS, PLAYED]).unwrap(),
+                    &small,
+                    &mut bytes,
+                ),
+                5 => {
+                    let rules = Some(pb::Rules { max_take: rng.u32(..9), initial_m: 1 });
+                    let head =
+                        pb::SolveRequest {
+                            id: "é".repeat(count % 3), rules, ..Default::default()
+                        };
+                    head.encode(&mut bytes).unwrap();
+                }
+                _ => {
+                    bytes.extend([VALUES as u8 * 8 + 2, count as u8 % 24]);
+                    bytes.extend((0..count % 24).map(|_| {
+                        rng.choice([0xff, 0xff, 0x80, 0x81, 0x80, 0xff, 0x80, 1, 2]).unwrap()
+                    }));
+                }
+            }
+        }
+        if !bytes.is_empty() {
+            let at = rng.usize(..bytes.len());
+            match rng.u8(..6) {
+                0 => bytes.truncate(at),
+                1 => bytes[at] = rng.u8(..),
+                _ => {}
+            }
+        }
+        bytes
+    }
+
+    #[test]
+    fn reads_valid_and_invalid_bytes_as_prost_does() {
+        let rng = &mut Rng::with_seed(1);
+        let valid = (0..60_000).filter(|_| check_against_prost(&random_message(rng))).count();
+        assert!((10_000..50_000).contains(&valid), "{valid} valid messages is a lopsided test");
+    }
+}
