@@ -41,7 +41,7 @@ mod error;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub mod fuzzing {
-    //! For the targets in `fuzz/`. No part of the stable API.
+    //! For the targets in `.fuzz/`. No part of the stable API.
     pub use crate::cli::input::check::check_any_file;
     pub use crate::wire::check::check_against_prost;
 }

@@ -1,5 +1,6 @@
 //! `stonegame solve` from file to file, beside a Python script. Needs `python3`, and 4 GB of disk.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::Path;
@@ -23,8 +24,12 @@ fn measure(command: &mut Command) -> (f64, f64) {
 }
 
 fn solve(variant: &str, input: &Path, output: &Path) -> (f64, f64) {
+    solve_with(BINARY.as_ref(), variant, input, output)
+}
+
+fn solve_with(binary: &OsStr, variant: &str, input: &Path, output: &Path) -> (f64, f64) {
     measure(
-        Command::new(BINARY)
+        Command::new(binary)
             .args(["solve", "--variant", variant])
             .arg(input)
             .arg("--output")
@@ -48,6 +53,15 @@ pub fn run() {
     let [input, ours, theirs] = ["input", "ours", "theirs"].map(|name| folder.path().join(name));
     let short_row =
         |rng: &mut fastrand::Rng| (0..rng.usize(5..=100)).map(|_| rng.i64(1..=10_000)).collect();
+    if let Some(other) = std::env::var_os("OTHER_BUILD").filter(|_| selected("files other build")) {
+        write_rows(&input, 1_000_000, short_row);
+        let round = |_| {
+            let (before, _) = solve_with(&other, "stone-game-iii", &input, &theirs);
+            [solve("stone-game-iii", &input, &ours).0 / before]
+        };
+        let [ratio] = medians(&(0..9).map(round).collect::<Vec<_>>());
+        println!("\nA million rows take {ratio:.2} times as long as with the other build");
+    }
     if selected("files python") {
         write_rows(&input, 1_000_000, short_row);
         let round = |_| {

@@ -2,7 +2,7 @@
 //!
 //! `cargo bench --bench system [-- NAME]`, where NAME is a part of a case's name, or `transport`,
 //! `links`, `sharing` or `files`. `-- soak [SECONDS]` runs the soak, which is not run otherwise.
-//! `OTHER_BUILD=path/to/stonegame` sets that build against this one in `transport`.
+//! `OTHER_BUILD=path/to/stonegame` sets that build against this one in `transport` and `files`.
 #![allow(unreachable_pub, reason = "nothing in a benchmark is reachable")]
 
 #[path = "../common/mod.rs"]
