@@ -54,9 +54,9 @@ fn take_comments(source: &mut Source, labels_too: bool) -> Result<Vec<Line>, Fat
         if source.peek().is_none() || starts_with_bracket(source) {
             return Ok(comments);
         }
-        let line = Line { number: source.line(), text: source.glance(0).into() };
+        let line = Line::new(source.line(), source.glance(0));
         binary_advice(&line.text).map_or(Ok(()), |advice| Err(line.fatal(advice)))?;
-        if !line.text.trim_ascii().is_empty() {
+        if !line.text.is_empty() {
             if !is_comment(&line.text) || !labels_too && page::label(&line.text).is_some() {
                 return Ok(comments);
             }
@@ -93,9 +93,11 @@ fn look_ahead(source: &mut Source, mut preamble: Preamble) -> Result<Layout, Fat
             break;
         }
         let whole = source.glance(offset);
-        let (line, end) = (Line { number, text: whole.trim_ascii().into() }, offset + whole.len());
+        let (line, end) = (Line::new(number, whole), offset + whole.len());
         match page::label(&line.text) {
-            Some((Label::Input, _)) if !options.needs_header() => return Ok(labelled(&preamble)),
+            Some((Label::Input, _)) if !options.needs_header() => {
+                return Ok(labelled(&preamble, &line));
+            }
             _ if start.is_some() || prose::is_blank(&line.text) => {}
             _ if is_comment(&line.text) => preamble.comments.push(line),
             label => {
@@ -139,9 +141,11 @@ fn look_ahead(source: &mut Source, mut preamble: Preamble) -> Result<Layout, Fat
 }
 
 /// One title alone does not make a list of labelled rows a page.
-fn labelled(Preamble { options, text, .. }: &Preamble) -> Layout {
-    let has_prose =
-        text.len() >= LINES_OF_A_PAGE || text.iter().any(|line| !prose::is_title(&line.text));
+fn labelled(Preamble { options, text, .. }: &Preamble, label: &Line) -> Layout {
+    let is_list_item = label.text[0].is_ascii_digit();
+    let has_prose = is_list_item
+        || text.len() >= LINES_OF_A_PAGE
+        || text.iter().any(|line| !prose::is_title(&line.text));
     Layout::Rows(Rows::new(if has_prose { Some(InputFormat::Page) } else { options.format }))
 }
 
@@ -193,6 +197,12 @@ fn is_credible(header: &Header, looks_like_csv: impl FnOnce() -> bool) -> bool {
         // "My values" and a lone "Stones" are titles.
         RowColumns::List(_) if line.delimiter == b' ' => false,
         _ if *has_values => true,
+        // Between spaces, `Game ID s1 s2` is four names for three columns.
+        RowColumns::Stones(run)
+            if line.delimiter == b' ' && header.unknown_columns() > usize::from(run.start == 1) =>
+        {
+            false
+        }
         RowColumns::List(_) if line.names.len() == 1 => line.cells == 1 && looks_like_csv(),
         _ => !line.names.iter().enumerate().any(is_data),
     }

@@ -200,6 +200,15 @@ impl Header {
         let distinct_names = if options.keep { distinct(&line.names) } else { Vec::new() };
         Ok(Self { line, row, fields, expected, distinct_names, has_values })
     }
+
+    /// Whether nothing is read from this column.
+    pub(super) fn is_unused(&self, column: usize) -> bool {
+        self.fields[column].is_none() && !self.row.contains(column) && self.expected != Some(column)
+    }
+
+    pub(super) fn unknown_columns(&self) -> usize {
+        (0..self.fields.len()).filter(|&column| self.is_unused(column)).count()
+    }
 }
 
 impl RowColumns {

@@ -45,7 +45,7 @@ pub(super) fn read_record(
             "--columns is for tables, and this is JSON".into()
         }
         (None, _) => {
-            "the record has no \"values\"; if another key holds its row, name it with --column"
+            "the record has no \"values\"; if one other key holds its whole row, name it with --column"
                 .into()
         }
     };

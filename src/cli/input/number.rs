@@ -19,10 +19,7 @@ fn parse_decimal(text: &[u8]) -> Result<i64, Error> {
     let ascii = to_ascii(text);
     let ascii = ascii.trim();
     if ascii.contains("...") || ascii.contains('…') {
-        return Err(refuse(
-            "stands for values that were left out when the row was printed; save it whole, for \
-             example with array.tolist() or numpy.set_printoptions(threshold=sys.maxsize)",
-        ));
+        return Err(elided(text));
     }
 
     let unsigned = ascii.strip_prefix(['-', '+']).unwrap_or(ascii);
@@ -55,6 +52,14 @@ fn parse_decimal(text: &[u8]) -> Result<i64, Error> {
         return Err(rounded(text));
     }
     Ok(value)
+}
+
+pub(super) fn elided(text: &[u8]) -> Error {
+    invalid(format!(
+        "{} stands for values that were left out when the array was printed; save it whole, for \
+         example with array.tolist() or numpy.set_printoptions(threshold=sys.maxsize)",
+        shown(text)
+    ))
 }
 
 fn rounded(text: &[u8]) -> Error {

@@ -27,6 +27,7 @@ const LABELS: [(Label, &[&str]); 3] = [
 const EXAMPLE: &[&str] = &["example", "sample", "示例", "样例", "예제"];
 const EMPHASIS: &[&str] =
     &[" ", "\t", "\u{a0}", "*", "_", "`", "<strong>", "</strong>", "<b>", "</b>"];
+const COPY_BUTTON: &[&str] = &["copy", "复制", "복사"];
 const LINE_MARKS: &[&str] = &["#", ">", "- ", "<pre>"];
 
 fn strip_one<'a>(text: &'a [u8], prefixes: &[&str]) -> Option<&'a [u8]> {
@@ -54,8 +55,19 @@ pub(super) fn label(line: &[u8]) -> Option<(Label, usize)> {
     Some(after_example.map_or((first, length), |(second, more)| (second, length + more)))
 }
 
+fn without_line_marks(line: &[u8]) -> &[u8] {
+    let list_item = strip_one(strip_digits(line), &[". ", ") "]);
+    strip_all(list_item.unwrap_or(line), &[LINE_MARKS, EMPHASIS])
+}
+
+/// Whether `line` is a label such as `Sample Input`, which only judges write.
+pub(super) fn is_judges_label(line: &[u8]) -> bool {
+    let is_input = first_label(line).is_some_and(|(label, _)| label == Label::Input);
+    is_input && strip_one(without_line_marks(line), EXAMPLE).is_some()
+}
+
 fn first_label(line: &[u8]) -> Option<(Label, usize)> {
-    let text = strip_all(line, &[LINE_MARKS, EMPHASIS]);
+    let text = without_line_marks(line);
     let after_example = strip_one(text, EXAMPLE).map(|rest| strip_all(rest, &[EMPHASIS]));
     // A single `#` is more likely a comment than a heading.
     if line.starts_with(b"#") && !line.starts_with(b"##") && after_example.is_none() {
@@ -65,7 +77,7 @@ fn first_label(line: &[u8]) -> Option<(Label, usize)> {
     let named = LABELS.iter().find_map(|(label, names)| Some((*label, strip_one(text, names)?)));
     let (label, rest) = named.or(after_example.map(|rest| (Label::Example, rest)))?;
     let rest = strip_digits(strip_all(rest, &[EXAMPLE, EMPHASIS, &["#"]]));
-    let rest = strip_all(rest, &[EMPHASIS, &["copy"]]);
+    let rest = strip_all(rest, &[EMPHASIS, COPY_BUTTON]);
     let rest = if rest.is_empty() { rest } else { strip_one(rest, &[":", "："])? };
     Some((label, line.len() - strip_all(rest, &[EMPHASIS]).len()))
 }
@@ -147,10 +159,7 @@ pub(super) fn read_counted_block(
     count: i64,
 ) -> Result<Vec<Numbered>, Error> {
     let (mut lines, mut values, mut fault) = (vec![(line, vec![count])], 0, None);
-    while lines.len() < MAX_BLOCK_LINES
-        && (values >= count || enter_block(source))
-        && at_numbers(source)
-    {
+    while lines.len() < MAX_BLOCK_LINES && enter_block(source) && at_numbers(source) {
         let mut numbers = (source.line(), Vec::new());
         if let Err(error) = Scanner::new(source).list(None, &mut numbers.1) {
             fault.get_or_insert(error);

@@ -9,10 +9,16 @@ use super::syntax::is_comment;
 
 pub(super) struct Line {
     pub(super) number: u64,
+    /// Without the blanks around it.
     pub(super) text: Vec<u8>,
+    is_indented: bool,
 }
 
 impl Line {
+    pub(super) fn new(number: u64, text: &[u8]) -> Self {
+        Self { number, text: text.trim_ascii().into(), is_indented: text.starts_with(b" ") }
+    }
+
     pub(super) fn fatal(&self, message: impl Into<String>) -> Fatal {
         Fatal { line: self.number, message: message.into() }
     }
@@ -40,6 +46,7 @@ impl Preamble<'_> {
             line.split(|byte| b" \t,;\"".contains(byte)).filter(|word| !word.is_empty());
         let is_whole = |word| number::parse(word).is_ok_and(|count| count >= 0);
         self.options.format.is_none()
+            && !line.starts_with(b",")
             && words.next().is_some_and(is_whole)
             && words.next().is_none_or(is_comment)
     }
@@ -51,10 +58,13 @@ impl Preamble<'_> {
     /// The header of `record`, if a comment right above it is one, as NumPy's `# id,x1,x2` is.
     pub(super) fn commented_header(&self, record: &Line) -> Option<Header> {
         self.comments_above(record).find_map(|(_, names)| {
-            let record = record.names();
+            let (record, is_list) = (record.names(), is_list_of_words(&names));
             let is_header = self.options.names_the_row() || is_commented_header(&names, &record);
             let names = is_header.then_some(Names { delimiter: record.delimiter, ..names })?;
-            Header::understand(names, self.options).ok()
+            let header = Header::understand(names, self.options).ok()?;
+            // In `# rows for v1 v2`, the other words would take stones from every row.
+            (is_list || self.options.names_the_row() || header.unknown_columns() == 0)
+                .then_some(header)
         })
     }
 
@@ -129,7 +139,7 @@ impl Preamble<'_> {
         let mut suspects: Vec<_> = self.text.iter().map(|line| (line, line.names())).collect();
         suspects.retain(|(line, names)| {
             let is_declared = self.options.format.is_some() && !prose::is_title(&line.text);
-            is_declared || may_be_header(names, row.as_ref())
+            is_declared || may_be_header(line, names, row.as_ref())
         });
         // A header has as many cells as the lines below it, and a title seldom has.
         let width = row.as_ref().unwrap_or(&suspects.last()?.1).cells;
@@ -138,30 +148,49 @@ impl Preamble<'_> {
     }
 }
 
-/// Whether names look like those of columns, and not like the words of a sentence.
-fn has_column_names(line: &Names) -> bool {
-    line.starts_with_id() || line.runs().iter().any(|run| !run.is_bare())
+/// Whether a name is `id`, `Game ID`, `game_id` or the like.
+fn names_an_id(line: &Names) -> bool {
+    let is_id = |name: &String| {
+        name.rsplit([' ', '_']).next().is_some_and(|last| last.eq_ignore_ascii_case("id"))
+    };
+    line.names.iter().any(is_id)
+}
+
+fn names_a_row(line: &Names) -> bool {
+    line.runs().iter().any(|run| !run.is_bare())
+        || names_an_id(line) && line.names.iter().any(|name| name == "values")
+}
+
+fn is_list_of_words(line: &Names) -> bool {
+    line.delimiter != b' ' && line.names.iter().all(|name| !name.contains(' '))
 }
 
 /// Whether a line of text above `row`, the first row if there is one, may be its header.
-fn may_be_header(line: &Names, row: Option<&Names>) -> bool {
-    let is_bad_row = line.names[0]
-        .starts_with(|first: char| first.is_ascii_digit() || first == '-')
-        && 2 * line.names.iter().filter(|name| prose::has_digit(name.as_bytes())).count()
-            >= line.names.len();
-    if is_bad_row || line.names.iter().filter(|name| !name.is_empty()).count() < 2 {
-        return false;
+fn may_be_header(line: &Line, cells: &Names, row: Option<&Names>) -> bool {
+    let names = &cells.names;
+    let is_bad_row = names[0].starts_with(|first: char| first.is_ascii_digit() || first == '-')
+        && 2 * names.iter().filter(|name| prose::has_digit(name.as_bytes())).count() >= names.len();
+    if is_bad_row || names.iter().filter(|name| !name.is_empty()).count() < 2 {
+        return names_an_id(cells) && cells.cells > 1;
     }
-    line.delimiter != b' '
-        || has_column_names(line)
-        || row.is_some_and(|row| row.delimiter == b' ' && row.cells == line.cells)
+    // pandas indents a header above its index, and R quotes it. Neither names that column.
+    let may_lack_index = line.is_indented || line.text.starts_with(b"\"");
+    let fits =
+        |row: &Names| row.cells == cells.cells || may_lack_index && row.cells == cells.cells + 1;
+    cells.delimiter != b' '
+        || names_an_id(cells)
+        || names_a_row(cells)
+        || row.is_some_and(|row| row.delimiter == b' ' && fits(row))
 }
 
 /// A comment is most often just that, so it takes two signs to make it a header.
 fn is_commented_header(comment: &Names, record: &Names) -> bool {
-    let is_list_of_words =
-        comment.delimiter != b' ' && comment.names.iter().all(|name| !name.contains(' '));
-    let signs = [comment.cells == record.cells, has_column_names(comment), is_list_of_words];
+    let signs = [
+        comment.cells == record.cells,
+        names_an_id(comment),
+        names_a_row(comment),
+        is_list_of_words(comment),
+    ];
     signs.into_iter().filter(|&sign| sign).count() >= 2
 }
 
@@ -173,8 +202,9 @@ fn counting_cells(row: &Names) -> usize {
     counting.map_or(0, |run| run.columns.len())
 }
 
-/// Whether a row is like `0,1,2,label` or `,5,10,15`: a header whose names are mostly numbers.
+/// Whether a row is like `0,1,2,label`, `,5,10,15` or `,0`: a header whose names are mostly numbers.
 fn are_numbered_columns(row: &Names) -> bool {
     let has_word = row.names.iter().any(|name| !prose::is_numeric(name.as_bytes()));
-    has_word && counting_cells(row) > 0 || row.starts_with_id() && row.names.len() > 3
+    has_word && counting_cells(row) > 0
+        || row.starts_with_id() && (row.names.len() > 3 || row.names[1..] == ["0"])
 }

@@ -1,6 +1,7 @@
 //! Games one after another: a row a line, JSON Lines and JSON arrays in any mix, and problem pages.
 
 use super::json;
+use super::number;
 use super::options::InputFormat;
 use super::page::{self, Label, Numbered};
 use super::problem::{Fatal, invalid, shown};
@@ -161,7 +162,10 @@ impl Rows {
             }
             _ => {
                 let mut scanner = Scanner::new(source).in_array(true);
-                record.fail(scanner.unexpected("a row in brackets or a record"));
+                let elision = scanner.source.starts_with(b"...").then(|| number::elided(b"..."));
+                record.fail(
+                    elision.unwrap_or_else(|| scanner.unexpected("a row in brackets or a record")),
+                );
                 if next == b';' || is_closer(next) {
                     source.advance(1);
                 } else {
@@ -187,6 +191,7 @@ impl Rows {
         }
         let line = source.glance(0);
         if let Some((label, length)) = page::label(line) {
+            self.has_prose |= page::is_judges_label(line);
             source.advance(length);
             return self.labelled(label, source, setter, record);
         }
@@ -263,12 +268,21 @@ impl Rows {
             return true;
         }
         record.line = source.line();
-        let found = if skip_name(source) {
+        let line = source.glance(0);
+        let found = if line.windows(2).any(|pair| pair == b"\\[") {
+            // Markdown escapes brackets.
+            let mut plain =
+                Source::holding(line.iter().copied().filter(|&byte| byte != b'\\').collect());
+            source.skip_line();
+            let is_read = skip_name(&mut plain)
+                && Self::default().bracketed(&mut plain, setter, record, true);
+            is_read || self.bare_row(&mut plain, record)
+        } else if skip_name(source) {
             self.bracketed(source, setter, record, true)
         } else if count.is_none() && describes_input(source.glance(0), is_block) {
             false
-        } else if count.is_none() && is_block {
-            self.sample_block(source, record)
+        } else if count.is_none() {
+            self.sample_block(source, setter, record)
         } else {
             self.bare_row(source, record)
         };
@@ -276,9 +290,20 @@ impl Rows {
         found
     }
 
-    fn sample_block(&mut self, source: &mut Source, record: &mut Record) -> bool {
+    fn sample_block(
+        &mut self,
+        source: &mut Source,
+        setter: &mut Setter,
+        record: &mut Record,
+    ) -> bool {
         let found = self.bare_row(source, record);
         if let (&[count], None) = (&record.values[..], &record.error) {
+            if page::enter_block(source) && skip_name(source) {
+                record.values.clear();
+                let found = self.bracketed(source, setter, record, true);
+                check_count(Some(count as usize).filter(|_| found), record);
+                return found;
+            }
             match page::read_counted_block(source, record.line, count) {
                 Ok(games) => {
                     self.sample_games = games.into_iter();
@@ -321,9 +346,11 @@ fn skip_name(source: &mut Source) -> bool {
 fn describes_input(text: &[u8], is_block: bool) -> bool {
     let starts_with_word =
         String::from_utf8_lossy(text).starts_with(char::is_alphabetic) && !prose::is_row(text);
+    let name = text.split(|&byte| byte == b'=').next().filter(|name| name.len() < text.len());
+    let is_assignment = name.is_some_and(|name| prose::words(name).count() <= 2)
+        || text.windows(3).any(|part| part == b"= [");
     let is_sentence = prose::is_title(text) && (prose::words(text).count() > 2 || !text.is_ascii());
-    starts_with_word
-        && if is_block { !text.windows(3).any(|part| part == b"= [") } else { is_sentence }
+    starts_with_word && if is_block { !is_assignment } else { is_sentence }
 }
 
 fn check_count(count: Option<usize>, record: &mut Record) {

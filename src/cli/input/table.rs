@@ -61,6 +61,13 @@ impl Table {
                 (end, self.header, is_record) = (header.line.end, header, false);
                 setter.reset(record);
             }
+            if is_record
+                && !self.has_warned
+                && let Some(doubt) = self.doubt(source, record, &setter.options)
+            {
+                self.has_warned = true;
+                source.warn(record.line, doubt);
+            }
             source.advance_over_lines(end);
             source.skip_line();
             if is_record {
@@ -72,12 +79,18 @@ impl Table {
     /// Whether the row is blank, a comment or a note. One with the header's number of cells is
     /// neither of the last two, as a `#` may start an id.
     fn is_filler(&self, source: &mut Source, extent: Option<&Extent>) -> bool {
-        let Header { line, row, fields, .. } = &self.header;
+        let Header { line, row, fields, has_values, .. } = &self.header;
         let (is_comment, has_space) = (at_comment(source), source.starts_with(b"# "));
         let Some(extent) = extent else { return is_comment && !self.row_has_digit(source) };
         let text = &source.buffered()[..extent.end];
         if prose::is_blank(text) {
-            return true;
+            // This is how pandas writes a record with nothing in it, unless it has an id.
+            let may_be_record = if line.cells == 1 {
+                text == b"\"\""
+            } else {
+                !has_values && !fields.contains(&Some(Field::Id))
+            };
+            return !(may_be_record && extent.cells == line.cells);
         }
         if line.cells == 1 {
             return is_comment && (has_space || !text.starts_with(b"#"));
@@ -90,12 +103,36 @@ impl Table {
             return !is_ragged_record || has_space && matches!(row, RowColumns::Stones(_));
         }
         // With no id column, words in other columns may name a game that lacks its values.
-        let is_unused = |(column, cell): (usize, &Cell)| {
-            cell.text.is_empty() || fields[column].is_none() && column != row.first()
-        };
+        let is_unused =
+            |(column, cell): (usize, &Cell)| cell.text.is_empty() || self.header.is_unused(column);
         fields.contains(&Some(Field::Id))
             && !prose::has_digit(text)
             && self.cells.iter().enumerate().all(is_unused)
+    }
+
+    /// What the user should know about a record that has been read.
+    fn doubt(&self, source: &Source, record: &Record, options: &Options) -> Option<String> {
+        let (names, text) =
+            (&self.header.line.names, |cell: &Cell| &source.buffered()[cell.text.clone()]);
+        if options.keep && self.cells.iter().any(|cell| str::from_utf8(text(cell)).is_err()) {
+            return Some(
+                "kept text that is not UTF-8 loses characters; save the file as UTF-8".into(),
+            );
+        }
+        if matches!(self.header.row, RowColumns::List(_)) || record.error.is_some() {
+            return None;
+        }
+        if self.cells.iter().map(text).eq(names.iter().map(String::as_bytes)) {
+            return Some("solved as a game, but it may be the header again".into());
+        }
+        let is_list = |&column: &usize| {
+            text(&self.cells[column]).starts_with(b"[") && self.header.is_unused(column)
+        };
+        let list = (0..self.cells.len()).find(is_list).filter(|_| !options.names_the_row())?;
+        Some(format!(
+            "the numbered columns are the row; if it is {}, pass --column",
+            quoted(&names[list])
+        ))
     }
 
     fn row_has_digit(&self, source: &Source) -> bool {
@@ -135,7 +172,9 @@ impl Table {
             (_, true) if source.peek_at(extent.end).is_none() => {
                 "the input ends before the row's last cell"
             }
-            (RowColumns::Stones(run), true) if run.end < line.names.len() => {
+            (RowColumns::Stones(run), true)
+                if run.end < line.names.len() || line.delimiter == b' ' && run.start > 1 =>
+            {
                 "the row has fewer cells than the header, so its stones cannot be told from the rest"
             }
             _ => return Ok(()),
@@ -143,7 +182,7 @@ impl Table {
         Err(invalid(problem))
     }
 
-    fn read_cells(&mut self, source: &mut Source, setter: &mut Setter, record: &mut Record) {
+    fn read_cells(&self, source: &mut Source, setter: &mut Setter, record: &mut Record) {
         let Header { row, fields, expected, .. } = &self.header;
         for (column, cell) in
             self.cells.iter().enumerate().filter(|(_, cell)| !cell.text.is_empty())
@@ -206,20 +245,12 @@ impl Table {
         Ok(())
     }
 
-    fn keep_cells(&mut self, source: &mut Source, record: &mut Record) {
-        let mut is_lossy = false;
+    fn keep_cells(&self, source: &Source, record: &mut Record) {
         for (column, name) in self.header.distinct_names.iter().enumerate() {
             let bytes =
                 self.cells.get(column).map(|cell| cell.untrimmed(source)).unwrap_or_default();
-            is_lossy |= str::from_utf8(&bytes).is_err();
             let text = String::from_utf8_lossy(&bytes).into();
             record.kept.push(Kept { name: name.clone(), text, is_json: false });
-        }
-        if is_lossy && !std::mem::replace(&mut self.has_warned, true) {
-            source.warn(
-                record.line,
-                "kept text that is not UTF-8 loses characters; save the file as UTF-8",
-            );
         }
     }
 }

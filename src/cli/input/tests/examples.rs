@@ -363,6 +363,8 @@ fn rows_as_numpy_prints_them() {
         ("[np.float64(1.5)]", "not a whole number"),
         ("array([1], mask=[0])", "dtype"),
     ];
+    let elided_row = read("[[0 1]\n ...\n [8 9]]", None).0.remove(1);
+    assert!(elided_row.error.unwrap().to_string().contains("tolist()"));
     for (row, cause) in bad {
         for text in [row.into(), format!("id,values\na,\"{row}\"")] {
             let message = only_record(&text).error.expect(row).to_string();

@@ -20,6 +20,9 @@ fn labels_in_every_dress() {
         "输入样例 #1\n",
         "input\nCopy\n",
         "Example 1: Input: ",
+        "2. Input: ",
+        "예제 입력 1 복사\n",
+        "输入 #1复制\n",
     ];
     let rows = [
         "[5,3]",
@@ -30,6 +33,9 @@ fn labels_in_every_dress() {
         "5 3",
         "arr = [5,3], n = 2.",
         "nums = [5,3] Output: true",
+        r"piles = \[5,3\]",
+        "2\n5 3",
+        "2\n[5,3]",
     ];
     for label in labels {
         for row in rows {
@@ -79,13 +85,23 @@ fn a_judges_sample_block() {
         ("7", "[7]"),
         ("2\n2\n1 2\n1\n3", "[1, 2] [3]"),
         ("2\n1 2\n1\n3\n0", "[1, 2] [3]"),
+        ("2\n1 2\n\n1\n3\n\n0", "[1, 2] [3]"),
+        ("arr = 1 2", "invalid_input@9"),
+        ("3\n[1,2]", "invalid_input@9"),
         ("4\n4 5 1", "invalid_input@9"),
         ("2\n4 5 1", "invalid_input@9"),
         ("2\n4 5.5", "invalid_input@9"),
         ("2 1\n4 5", "invalid_input@9"),
     ];
     cases.iter().for_each(|(block, wanted)| check_with("", &[(&page(block), wanted)]));
-    check_with("", &[("Input:\n4\n4 5 1 3\nOutput:\n8\n", "[4, 5, 1, 3]")]);
+    check_with(
+        "",
+        &[
+            ("Input:\n4\n4 5 1 3\nOutput:\n8\n", "[4, 5, 1, 3]"),
+            ("Sample Input\n2 9\n4 5\n", "invalid_input@2"),
+            ("1. Input: [3]", "[3]"),
+        ],
+    );
 }
 
 #[test]

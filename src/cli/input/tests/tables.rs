@@ -69,6 +69,15 @@ fn a_line_that_may_be_a_header_stops_the_run() {
         "first second\n1 2",
         "name,moves\na,\"1 2\"\nb,\"3 4\"",
         "name,white,black,board\na,p1,p2,1 2",
+        "# rows for v1 v2\n1 2 3 7",
+        "# columns: id x1 x2\n101 5 6",
+        "# game_id pile_a pile_b\n101 5 6",
+        "# game id,first pile,pile\n101,5,6",
+        "Game ID  s1  s2  s3\n101 5 6 7",
+        "   mon  tue\n0    5    6",
+        "\"a\" \"b\"\n\"1\" 5 6",
+        "id,,,\n1,5,6,7",
+        ",0\n0,\"[1, 2]\"",
         "# game,left,right\n1,2,3",
         "# id left right\n1 2 3",
         "s1,s2,s4\n1,2,3",
@@ -139,6 +148,9 @@ fn a_line_with_the_headers_cells_is_a_record() {
             ("values,id\n#1 2,a\n3,b", "invalid_input@2 [3]"),
             ("values\n#oops\n# note\n1", "invalid_input@2 [1]"),
             ("id,s1,s2,s3\n#1,5\n# see, 5\n", "[5]"),
+            ("s1,s2\n1,2\n,\n\n3,4", "[1, 2] invalid_input@3 [3, 4]"),
+            ("id,s1,s2\n,,\na,3,4", "[3, 4]"),
+            ("values\n\"\"\n1", "invalid_input@2 [1]"),
             ("name,piles\ncoins,oops\na,1", "invalid_input@2 [1]"),
         ],
     );
@@ -151,4 +163,11 @@ fn pandas_index_is_the_id_except_where_ids_were_line_numbers() {
     {
         assert_eq!(read(file, None).0[0].id, id, "{file}");
     }
+}
+
+#[test]
+fn doubts_about_a_run_of_columns_are_told() {
+    assert_eq!(warnings("player1,player2,board\n1,2,[3]\n1,2,[4]", ""), [2]);
+    assert_eq!(warnings("0,1,2\n5,6,7\n0,1,2", "--header"), [3]);
+    assert_eq!(warnings("s1,s2,played\n1,2,[1]", ""), [0; 0]);
 }
