@@ -31,16 +31,16 @@ impl Share {
     }
 
     pub(super) async fn lease(&self, bytes: u64) -> Lease {
-        self.start(bytes, bytes, bytes).await.0
+        self.start(bytes, Growth::exactly(bytes)).await.0
     }
 
-    /// Starts a lease of `bytes` that will probably grow to `likely`, and perhaps to `most`.
-    /// Also returns how far it may grow, which in the reserved part may be less than `most`.
-    pub(super) async fn start(&self, bytes: u64, likely: u64, most: u64) -> (Lease, u64) {
+    /// Starts a lease of `bytes`, and also returns how far it may grow.
+    pub(super) async fn start(&self, bytes: u64, growth: Growth) -> (Lease, u64) {
+        let Growth { likely, plausible, most } = growth;
         if likely > self.small_lease {
             return (self.general.start(bytes, most).await, most);
         }
-        let small_claim = most.min(self.small_lease);
+        let small_claim = plausible.min(self.small_lease);
         if let Some(lease) = self.reserved.try_start(bytes, small_claim) {
             return (lease, small_claim);
         }
@@ -50,10 +50,31 @@ impl Share {
         }
     }
 
-    /// For the holder of a reserved lease that has turned out too small. Holders in the general
-    /// part never wait for the reserved one, so this cannot deadlock.
-    pub(super) async fn start_general(&self, bytes: u64, most: u64) -> Lease {
-        self.general.start(bytes, most).await
+    /// For the holder of a reserved lease that has turned out too small. It waits only for the
+    /// general part, whose holders never wait for the reserved one, so this cannot deadlock.
+    pub(super) async fn start_again(&self, bytes: u64, most: u64) -> (Lease, u64) {
+        match Some(bytes)
+            .filter(|&bytes| bytes <= self.small_lease)
+            .and_then(|bytes| self.reserved.try_lease(bytes))
+        {
+            Some(lease) => (lease, bytes),
+            None => (self.general.start(bytes, most).await, most),
+        }
+    }
+}
+
+/// The size that a lease will grow to, as far as that is known.
+pub(super) struct Growth {
+    /// Decides whether it counts as small.
+    pub(super) likely: u64,
+    /// What a small lease makes sure of. Past that it must start again.
+    pub(super) plausible: u64,
+    pub(super) most: u64,
+}
+
+impl Growth {
+    pub(super) fn exactly(bytes: u64) -> Self {
+        Self { likely: bytes, plausible: bytes, most: bytes }
     }
 }
 

@@ -10,6 +10,7 @@ use tonic::Status;
 use super::framing::{PREFIX_BYTES, Prefix, inflate, inflated_len};
 use super::inbox::Inbox;
 use super::limits::SMALL_MESSAGE;
+use super::memory::Growth;
 use super::metrics::Refusal;
 use super::shared::Shared;
 use super::stall::{Stall, StallWatch};
@@ -19,8 +20,9 @@ use crate::pace::Pace;
 /// Fewer bytes than this do not count as progress while others need the upload's memory.
 const REAL_PROGRESS: usize = 32 << 10;
 
-/// Decides where a compressed message starts its lease. A wrong guess costs only a second lease.
+/// Guesses for a compressed message whose end, which states its length, has yet to arrive.
 const LIKELY_INFLATION: usize = 2;
+const PLAUSIBLE_INFLATION: usize = 6;
 
 const PARSE_NANOS_PER_BYTE: usize = 1;
 const INFLATE_NANOS_PER_BYTE: usize = 5;
@@ -51,10 +53,21 @@ impl Upload {
         reader.inbox.take(PREFIX_BYTES);
         reader.read_up_to(len.min(SMALL_MESSAGE), None).await?;
 
-        let (likely, most) = if compressed { (LIKELY_INFLATION * len, limit) } else { (len, len) };
+        let inflating_to = |size: usize| twice(size.clamp(len, limit));
+        let growth = if !compressed {
+            Growth::exactly(twice(len))
+        } else if reader.bytes.len() == len {
+            Growth {
+                most: twice(limit),
+                ..Growth::exactly(inflating_to(inflated_len(&reader.bytes)))
+            }
+        } else {
+            let [likely, plausible] = [LIKELY_INFLATION, PLAUSIBLE_INFLATION]
+                .map(|times| inflating_to(len.saturating_mul(times)));
+            Growth { likely, plausible, most: twice(limit) }
+        };
         let mut step = next_step(reader.bytes.len(), len);
-        let messages = &shared.memory.messages;
-        let (mut lease, claim) = messages.start(step as u64, twice(likely), twice(most)).await;
+        let (mut lease, claim) = shared.memory.messages.start(step as u64, growth).await;
         loop {
             reader.read_up_to(step, Some(&lease)).await?;
             if step == len {
@@ -116,7 +129,7 @@ impl Upload {
         }
         // Only a compressed message in the reserved part can pass its claim.
         let most = twice(shared.limits.max_message_bytes);
-        (self.lease, self.claim) = (shared.memory.messages.start_general(bytes, most).await, most);
+        (self.lease, self.claim) = shared.memory.messages.start_again(bytes, most).await;
     }
 }
 

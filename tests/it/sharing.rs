@@ -168,8 +168,10 @@ async fn long_batches_leave_room_for_ordinary_messages() {
     second.send(framed(&zeros(1_100_000)));
     second.end();
     eventually("both are open", || server.metric("open_streams") == 2).await;
+    // This holds part of what is reserved for small messages.
+    let third = server.unread_batch(100_000).await;
     // The last is large even when compressed.
-    let noisy = batch(Variant::StoneGameIii, &vec![heavy(20_000).values; 10]);
+    let noisy = batch(Variant::StoneGameIii, &vec![heavy(20_000).values; 3]);
     let (plain, gzip) = (server.stub().await, server.stub().await.send_compressed(Gzip));
     for (mut stub, request) in
         [(plain, zeros(10_000)), (gzip.clone(), zeros(10_000)), (gzip, noisy)]
@@ -178,7 +180,7 @@ async fn long_batches_leave_room_for_ordinary_messages() {
         assert_eq!(solve_batch(&mut stub, request).await.unwrap().verdicts.len(), rows);
     }
     assert_eq!(server.refusals("stalled"), 0, "they should not have had to wait for that");
-    for call in [first, second] {
+    for call in [first, second, third] {
         assert_eq!(call.read::<()>().await.1.code(), Code::Ok);
     }
 }
