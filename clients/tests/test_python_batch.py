@@ -5,13 +5,13 @@ import random
 import numpy as np
 import pyarrow as pa
 import pytest
-from stonegame.v1 import solver_pb2 as pb
 
 from harness import Server
 from reference import assert_solved
 from stonegame import CallError, Client, GameError, Verdict
 from stonegame._requests import encode_run
 from stonegame._rows import Rows, read_rows
+from stonegame.v1 import solver_pb2 as pb
 
 III = "stone-game-iii"
 RAGGED = [[1, 2, 3, 7], [], [-5], [300, -2, 70_000], [2**53 + 1, 0, 0, 2], []]

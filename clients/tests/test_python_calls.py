@@ -9,11 +9,12 @@ from types import SimpleNamespace
 import grpc
 import numpy as np
 import pytest
-from stonegame.v1 import solver_pb2 as pb
 
 from harness import Server, wait_until
 from stonegame import CallError, Client, Game, _calls
+from stonegame._replicas import _split
 from stonegame._results import Gatherer
+from stonegame.v1 import solver_pb2 as pb
 
 III = "stone-game-iii"
 # Many seconds of work, in several requests.
@@ -77,6 +78,11 @@ def test_calls_spread_over_replicas_and_avoid_a_dead_one(form):
         a.kill()
         rows = np.arange(3_000_000).reshape(-1, 1)
         assert (client.solve_batch(III, rows).first_scores == rows[:, 0]).all()
+
+
+def test_only_a_socket_is_taken_for_one():
+    assert _split("unix1.corp:1,unix2.corp:1") == ["unix1.corp:1", "unix2.corp:1"]
+    assert _split("unix:/a,b") == ["unix:/a,b"]
 
 
 def test_connections_that_keep_ageing_lose_nothing():

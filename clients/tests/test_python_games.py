@@ -163,3 +163,14 @@ def test_an_oversize_game_fails_alone():
     failed = ("big", "TOO_LARGE")
     seen = [(o.id, o.code) if isinstance(o, GameError) else o.first_score for o in outcomes]
     assert seen == [failed, 1, failed, failed, 2, failed]
+
+
+def test_a_stream_that_is_fully_answered_needs_no_server_to_end(server):
+    games = queue.SimpleQueue()
+    with Client(server.address, retry_for=0.5) as client:
+        outcomes = client.solve_stream(iter(games.get, None), timeout=120)
+        games.put(Game(III, [1]))
+        next(outcomes)
+        server.kill()
+        games.put(None)
+        assert list(outcomes) == []

@@ -15,7 +15,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
-from stonegame.v1 import solver_pb2 as pb
 
 from harness import (
     REPOSITORY,
@@ -28,6 +27,7 @@ from harness import (
 )
 from reference import assert_solved, assert_stream_survives_backpressure, made_up, scores, verdict
 from stonegame import Client, Game
+from stonegame.v1 import solver_pb2 as pb
 
 III = "stone-game-iii"
 

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import grpc
 import pytest
-from stonegame.v1 import solver_pb2
 
 from harness import REPOSITORY, Server, running, wait_for_plateau, wait_until
+from stonegame.v1 import solver_pb2
 
 SOLVE = "stonegame.v1.SolverService/Solve"
 TINY = solver_pb2.SolveRequest(variant=1, values=[1, 2, 3, 7, 0, 0])

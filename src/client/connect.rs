@@ -93,7 +93,7 @@ impl Builder {
             request.set_timeout(2 * FIRST_CONTACT);
             stub.clone().describe(request).await
         };
-        let retry = Retry::new(self.retry_for.min(FIRST_CONTACT));
+        let retry = Retry::new(self.retry_for).unreached_for(FIRST_CONTACT);
         let description = retry.run(describe).await?.into_inner();
         Ok(Client {
             stub,

@@ -57,13 +57,25 @@ fn causes(error: &dyn Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
 /// The retries of one call.
 pub(super) struct Retry {
     patience: Duration,
+    /// The patience once a server has said that it is busy.
+    patience_if_busy: Duration,
     failing_since: Option<Instant>,
     backoff: Duration,
 }
 
 impl Retry {
     pub(super) fn new(patience: Duration) -> Self {
-        Self { patience, failing_since: None, backoff: SHORTEST_BACKOFF }
+        Self {
+            patience,
+            patience_if_busy: patience,
+            failing_since: None,
+            backoff: SHORTEST_BACKOFF,
+        }
+    }
+
+    /// Gives up after `limit` at the latest, unless a server turns out to be there.
+    pub(super) fn unreached_for(self, limit: Duration) -> Self {
+        Self { patience: self.patience.min(limit), ..self }
     }
 
     /// Makes a call that gives all or nothing, again and again if need be.
@@ -95,6 +107,9 @@ impl Retry {
         if bad_tls || !TRANSIENT.contains(&error.code) {
             return Err(error);
         }
+        if error.code == Code::ResourceExhausted {
+            self.patience = self.patience_if_busy;
+        }
         if progressed {
             *self = Self::new(self.patience);
         }
@@ -109,5 +124,26 @@ impl Retry {
         sleep(self.backoff.mul_f64(0.5 + fastrand::f64() / 2.0).min(left)).await;
         self.backoff = (2 * self.backoff).min(LONGEST_BACKOFF);
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_busy_server_gets_more_time_than_an_absent_one_and_a_refusal_none() {
+        let cases = [
+            (Code::Unavailable, 5),
+            (Code::Unknown, 5),
+            (Code::ResourceExhausted, 30),
+            (Code::Unauthenticated, 0),
+        ];
+        for (code, seconds) in cases {
+            let retry = Retry::new(Duration::from_secs(30)).unreached_for(Duration::from_secs(5));
+            let start = Instant::now();
+            retry.run(|| async { Err::<(), _>(Status::new(code, "")) }).await.unwrap_err();
+            assert_eq!(start.elapsed().as_secs(), seconds, "{code:?}");
+        }
     }
 }

@@ -91,32 +91,34 @@ class Calls:
     def retry(
         self,
         attempt: Callable[[Replica], Result],
+        *,
         has_progressed: Callable[[], bool] = lambda: False,
+        is_idle: Callable[[], bool] = lambda: False,
     ) -> Result:
-        """Repeats `attempt`. The limits start anew after each failure that `has_progressed`."""
-        failures, since = 0, 0.0
+        """Repeats `attempt`. Progress resets the limits and the pauses, and idling the limits."""
+        failures, pauses, since = 0, 0, 0.0
         while True:
             try:
                 with self._replicas.pick() as replica:
                     return attempt(replica)
             except CallError as error:
-                if has_progressed() or failures == 0:
+                if has_progressed() or is_idle() or failures == 0:
                     failures, since = 0, time.monotonic()
-                failures += 1
-                pause = self._pause(failures, time.monotonic() - since)
+                failures, pauses = failures + 1, 1 if has_progressed() else pauses + 1
+                pause = self._pause(failures, pauses, time.monotonic() - since)
                 if not is_transient(error) or pause is None or self._cancelled.wait(pause):
                     raise
                 if self._replicas.closed:
                     raise
 
-    def _pause(self, failures: int, seconds_failing: float) -> float | None:
+    def _pause(self, failures: int, pauses: int, seconds_failing: float) -> float | None:
         """How long to wait before the next try, or None if there should be none."""
         allowed = self._limits.seconds_allowed(ever_answered=self._replicas.ever_answered)
         if seconds_failing >= allowed:
             return None
         if self._limits.count is not None and failures > self._limits.count:
             return None
-        longest = min(_FIRST_PAUSE_SECONDS * 2 ** min(failures - 1, 10), _LONGEST_PAUSE_SECONDS)
+        longest = min(_FIRST_PAUSE_SECONDS * 2 ** min(pauses - 1, 10), _LONGEST_PAUSE_SECONDS)
         pause = min(random.uniform(longest / 2, longest), allowed - seconds_failing)
         # With no time for another try, this failure says more than a timeout would.
         left = self._seconds_left()

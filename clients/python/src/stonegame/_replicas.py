@@ -13,6 +13,7 @@ from .v1 import solver_pb2 as pb
 Options = Mapping[str, int | str] | Iterable[tuple[str, int | str]]
 
 _SERVICE = "/stonegame.v1.SolverService"
+_UNIX = ("unix:", "unix-abstract:")
 _DEFAULT_OPTIONS: dict[str, int | str] = {
     # The line of a very long row can pass the default of 4 MiB.
     "grpc.max_receive_message_length": -1,
@@ -34,7 +35,7 @@ def _split(address: str | Sequence[str]) -> list[str]:
     elif address.startswith(("ipv4:", "ipv6:")):
         addresses = address.partition(":")[2].split(",")
     else:
-        addresses = [address] if address.startswith("unix") else address.split(",")
+        addresses = [address] if address.startswith(_UNIX) else address.split(",")
     addresses = [one.strip() for one in addresses]
     if not (addresses and all(addresses)):
         raise ValueError(f"address must be one or more of HOST:PORT and unix:PATH, not {address!r}")
@@ -48,7 +49,7 @@ class Replica:
         self, address: str, credentials: grpc.ChannelCredentials | None, options: Options
     ) -> None:
         # A socket's path is no valid host name either.
-        own = {"grpc.default_authority": "localhost"} if address.startswith("unix") else {}
+        own = {"grpc.default_authority": "localhost"} if address.startswith(_UNIX) else {}
         merged = list((_DEFAULT_OPTIONS | own | dict(options)).items())
         if credentials is None:
             self.channel = grpc.insecure_channel(address, merged)
@@ -109,6 +110,7 @@ class Replicas:
             yield replica
             self.ever_answered = True
         except CallError as error:
+            self.ever_answered |= error.code == grpc.StatusCode.RESOURCE_EXHAUSTED
             if is_transient(error):
                 replica.rests_until = time.monotonic() + _REST_SECONDS
             raise

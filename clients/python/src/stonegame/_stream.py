@@ -75,13 +75,20 @@ class Stream:
 
     def _receive(self) -> None:
         try:
-            self._calls.retry(self._call, lambda: self._has_progressed)
+            # An idle stream has lost nothing, however often it must reconnect.
+            self._calls.retry(
+                self._call,
+                has_progressed=lambda: self._has_progressed,
+                is_idle=lambda: not self._unsent,
+            )
         except BaseException as failure:
             self._call_failure = failure
         self._finish()
 
     def _call(self, replica: Replica) -> None:
         self._has_progressed = False
+        if self._input_ended and not self._unsent:
+            return
         try:
             with self._calls.open(replica.solve, self._requests(self._attempt)) as call:
                 for response in call:
@@ -93,8 +100,6 @@ class Stream:
                 self._attempt += 1
                 self._unsent.extendleft(reversed(self._unanswered))
                 self._unanswered.clear()
-                # An idle stream has lost nothing, however often it must reconnect.
-                self._has_progressed |= not self._unsent and not self._input_ended
                 self._can_send.notify_all()
 
     def _answer(self, response: pb.SolveResponse) -> None:
