@@ -1,10 +1,14 @@
-//! A large message. It leases memory as its bytes arrive, so a slow link holds little for long.
+//! A large message.
+//!
+//! It leases its whole length for as long as it arrives quickly, so that fast uploads finish one
+//! after another and do not all stop halfway. A slow one gives that back, and leases as it arrives.
 
 use std::future::poll_fn;
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use bytes::Bytes;
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout};
 use tonic::Status;
 
 use super::framing::{PREFIX_BYTES, Prefix, inflate, inflated_len};
@@ -19,6 +23,10 @@ use crate::pace::Pace;
 
 /// Fewer bytes than this do not count as progress while others need the upload's memory.
 const REAL_PROGRESS: usize = 32 << 10;
+
+/// An upload is quick while each such period brings this fraction of it.
+const QUICK_PERIOD: Duration = Duration::from_millis(200);
+const QUICK_FRACTION: usize = 10;
 
 /// Guesses for a compressed message whose end, which states its length, has yet to arrive.
 const LIKELY_INFLATION: usize = 2;
@@ -66,16 +74,16 @@ impl Upload {
                 .map(|times| inflating_to(len.saturating_mul(times)));
             Growth { likely, plausible, most: twice(limit) }
         };
-        let mut step = next_step(reader.bytes.len(), len);
-        let (mut lease, claim) = shared.memory.messages.start(step as u64, growth).await;
-        loop {
-            reader.read_up_to(step, Some(&lease)).await?;
-            if step == len {
-                return Ok(Self { bytes: reader.bytes, compressed, lease, claim });
-            }
-            step = next_step(step, len);
+        let (mut lease, claim) = shared.memory.messages.start(len as u64, growth).await;
+        reader.read_while_quick(&lease).await?;
+        while reader.bytes.len() < len {
+            let step = len.min(2 * reader.bytes.len());
+            reader.bytes.shrink_to(step);
+            lease.shrink_to(step as u64);
             lease.grow_to(step as u64, claim).await;
+            reader.read_up_to(step, Some(&lease)).await?;
         }
+        Ok(Self { bytes: reader.bytes, compressed, lease, claim })
     }
 
     /// Inflates the message and has `parse` read it, on the pool. `parse` also returns how many
@@ -137,11 +145,6 @@ fn twice(bytes: usize) -> u64 {
     2 * bytes as u64
 }
 
-/// The buffer doubles, and takes the last small step early to spare a copy.
-fn next_step(received: usize, len: usize) -> usize {
-    if len <= 3 * received { len } else { 2 * received }
-}
-
 async fn on_pool<T: Send + 'static>(
     shared: &Shared,
     nanos: usize,
@@ -162,6 +165,17 @@ struct Reader<'a, 'b> {
 }
 
 impl Reader<'_, '_> {
+    async fn read_while_quick(&mut self, lease: &Lease) -> Result<(), Status> {
+        loop {
+            let due = self.bytes.len() + self.len / QUICK_FRACTION;
+            match timeout(QUICK_PERIOD, self.read_up_to(self.len, Some(lease))).await {
+                Ok(read) => return read,
+                Err(_) if self.bytes.len() < due => return Ok(()),
+                Err(_) => {}
+            }
+        }
+    }
+
     /// The client is timed only in here, and never while the upload waits for memory.
     async fn read_up_to(&mut self, end: usize, lease: Option<&Lease>) -> Result<(), Status> {
         let Self { inbox, stall_watch, len, bytes } = self;

@@ -207,8 +207,9 @@ async fn a_stalled_upload_holds_little_more_than_it_has_sent() {
         stuck.push(connection.call("SolveBatch").await);
         stuck.last_mut().unwrap().send([&[0, 0, 0xf0, 0, 0][..], &[0; 100_000]].concat().into());
     }
-    eventually("all are being read", || server.metric("memory_in_use") >= 20 * 100_000).await;
-    assert!(server.metric("memory_in_use") <= 20 * 200_000);
+    let is_twice_at_most =
+        || (20 * 100_000..=20 * 200_000).contains(&server.metric("memory_in_use"));
+    eventually("each holds about what it has sent", is_twice_at_most).await;
     let whole = solve_batch(&mut server.stub().await, zeros(1_500_000)).await.unwrap();
     assert_eq!((whole.verdicts.len(), server.refusals("stalled")), (1_500_000, 0));
 }
