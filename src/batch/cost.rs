@@ -2,7 +2,9 @@
 
 use super::grouping::FEWEST_IN_LANES;
 use crate::error::Error;
-use crate::games::{Cost, Effort, Game, Include, Query, Variant, WithGame};
+use crate::games::{
+    Cost, Effort, Game, Include, Kernel, OptionalKernel, Query, Variant, WithGame, WithKernel,
+};
 use crate::simd::{Isa, MAX_LANE_ROW};
 
 /// Rows that need more scratch than this a lane are solved alone: a vector of them would be far
@@ -21,8 +23,8 @@ const JOB_BYTES: u64 = 4 << 20;
 const JOB_GAMES: usize = 8192;
 
 /// What the game's kernel takes for a vector of such rows, if they go into lanes.
-pub(super) fn kernel_effort<G: Game>(len: usize, parameter: usize) -> Option<Effort> {
-    let effort = G::kernel_effort(len as u64, parameter as u64)?;
+pub(super) fn lanes_effort<K: Kernel>(len: usize, parameter: usize) -> Option<Effort> {
+    let effort = K::lanes_effort(len as u64, parameter as u64)?;
     (len <= MAX_LANE_ROW && effort.cells <= MAX_LANE_CELLS).then_some(effort)
 }
 
@@ -74,7 +76,15 @@ impl WithGame for Shape {
 
     fn run<G: Game>(self) -> Self::Output {
         let alone = G::effort(self.len as u64, self.parameter as u64);
-        (alone, kernel_effort::<G>(self.len, self.parameter))
+        (alone, G::Kernel::with(self).flatten())
+    }
+}
+
+impl WithKernel for Shape {
+    type Output = Option<Effort>;
+
+    fn run<K: Kernel>(self) -> Self::Output {
+        lanes_effort::<K>(self.len, self.parameter)
     }
 }
 

@@ -6,10 +6,12 @@ use std::marker::PhantomData;
 use fearless_simd::SimdBase;
 
 use super::BatchScores;
-use super::cost::kernel_effort;
+use super::cost::lanes_effort;
 use super::grouping::{Bin, Bins, FEWEST_IN_LANES, Run};
 use crate::error::Error;
-use crate::games::{Game, Scores, Variant, WithGame, checked_magnitude};
+use crate::games::{
+    Game, Kernel, OptionalKernel, Scores, Variant, WithGame, WithKernel, checked_magnitude,
+};
 use crate::pace::{Pace, STRIDE, room_for};
 use crate::simd::{
     Gathered, Group, Isa, Lanes, MAX_LANE_ROW, Slot, Transposed, Values, Vectors, Width,
@@ -76,17 +78,27 @@ impl WithGame for (Isa, Batch<'_, '_>) {
     type Output = ();
 
     fn run<G: Game>(self) {
-        let (isa, batch) = self;
-        let in_lanes = batch.layout.len() >= FEWEST_IN_LANES;
-        let work = (PhantomData::<G>, batch);
-        if const { G::HAS_KERNEL } && in_lanes { isa.run(work) } else { work.scalar() }
+        let (isa, mut batch) = self;
+        let has_company = batch.layout.len() >= FEWEST_IN_LANES;
+        if !has_company || G::Kernel::with((isa, batch.reborrow())).is_none() {
+            batch.solve_each_alone::<G>();
+        }
     }
 }
 
-impl<G: Game> WithVectors for (PhantomData<G>, Batch<'_, '_>) {
+impl WithKernel for (Isa, Batch<'_, '_>) {
+    type Output = ();
+
+    fn run<K: Kernel>(self) {
+        let (isa, batch) = self;
+        isa.run((PhantomData::<K>, batch));
+    }
+}
+
+impl<G: Kernel> WithVectors for (PhantomData<G>, Batch<'_, '_>) {
     fn scalar(self) {
         let (_, mut batch) = self;
-        batch.layout.for_each(|slot| batch.solve_alone::<G>(slot));
+        batch.solve_each_alone::<G>();
     }
 
     fn vectors<X: Vectors>(self, vectors: X) {
@@ -116,7 +128,15 @@ impl<G: Game> WithVectors for (PhantomData<G>, Batch<'_, '_>) {
     }
 }
 
-impl Batch<'_, '_> {
+impl<'p> Batch<'_, 'p> {
+    fn reborrow(&mut self) -> Batch<'_, 'p> {
+        Batch { pace: self.pace, results: self.results, ..*self }
+    }
+
+    fn solve_each_alone<G: Game>(&mut self) {
+        self.layout.for_each(|slot| self.solve_alone::<G>(slot));
+    }
+
     #[cold]
     fn fail(&mut self, slot: Slot, error: Error) {
         self.results.errors.push((slot.index, error));
@@ -147,7 +167,12 @@ impl Batch<'_, '_> {
     }
 
     /// Solves rows past 32 bits in 64-bit lanes, and adds those that find no company to `lone`.
-    fn solve_wide<G: Game, X: Vectors>(&mut self, vectors: X, rows: &[Slot], lone: &mut Vec<Slot>) {
+    fn solve_wide<G: Kernel, X: Vectors>(
+        &mut self,
+        vectors: X,
+        rows: &[Slot],
+        lone: &mut Vec<Slot>,
+    ) {
         let mut fitting = Vec::with_capacity(rows.len());
         for &slot in rows {
             match checked_magnitude(self.values.row(slot), self.pace) {
@@ -165,7 +190,8 @@ impl Batch<'_, '_> {
                 || {
                     let zero = X::Wide::splat(vectors.simd(), 0);
                     let mut columns = Gathered { values: self.values, group, zero };
-                    let scores = G::kernel(&mut columns, self.parameter, &mut scratch, self.pace);
+                    let scores =
+                        G::score_lanes(&mut columns, self.parameter, &mut scratch, self.pace);
                     self.record(group, scores);
                 },
             );
@@ -210,7 +236,7 @@ struct Narrow<'a, 'p, G, X: Vectors> {
     lone: Vec<Slot>,
 }
 
-impl<G: Game, X: Vectors> Narrow<'_, '_, G, X> {
+impl<G: Kernel, X: Vectors> Narrow<'_, '_, G, X> {
     const LANES: usize = X::Narrow::COUNT;
 
     fn solve_all<const SIZE: usize>(&mut self) {
@@ -251,7 +277,7 @@ impl<G: Game, X: Vectors> Narrow<'_, '_, G, X> {
         let (mut fitting, mut past) = (0, MAX_LANE_ROW + 1);
         while fitting < past {
             let middle = fitting.midpoint(past);
-            match kernel_effort::<G>(middle, self.batch.parameter) {
+            match lanes_effort::<G>(middle, self.batch.parameter) {
                 Some(_) => fitting = middle + 1,
                 None => past = middle,
             }
@@ -300,7 +326,7 @@ impl<G: Game, X: Vectors> Narrow<'_, '_, G, X> {
         }
         let mut columns =
             Transposed::<X, _, SIZE>::new(self.vectors, batch.values, group, &mut self.spare);
-        let scores = G::kernel(&mut columns, batch.parameter, &mut self.scratch, batch.pace);
+        let scores = G::score_lanes(&mut columns, batch.parameter, &mut self.scratch, batch.pace);
         let too_wide = if scores.is_ok() { columns.too_wide } else { 0 };
         batch.record(group, scores);
         if too_wide != 0 {

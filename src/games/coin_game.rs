@@ -3,10 +3,10 @@
 //! With S[i] the sum from coin i on, the mover's share is f(i, m) = S[i] - min f(i+x, x) over x in
 //! 1..=2m. The terms do not depend on m, so one running minimum gives every m at a coin.
 
-use super::game::in_one_lane;
+use super::kernel::in_one_lane;
 use super::position::{Moves, Position, Row};
 use super::sums::Sums;
-use super::{Effort, Facts, Game, Rule, Scores, Spelling};
+use super::{Effort, Facts, Game, Kernel, Rule, Scores, Spelling};
 use crate::error::Error;
 use crate::pace::{Pace, room_for};
 use crate::simd::{Columns, Lanes, Single};
@@ -26,6 +26,7 @@ impl Game for CoinGame {
     };
 
     type Table = (Layout, Vec<i64>);
+    type Kernel = Self;
 
     #[cfg(test)]
     fn plain_moves(state: &super::plain::State) -> Vec<super::plain::Move> {
@@ -72,16 +73,16 @@ impl Game for CoinGame {
     fn effort(len: u64, initial_m: u64) -> Effort {
         Self::table_effort(len, initial_m)
     }
+}
 
-    const HAS_KERNEL: bool = true;
-
-    fn kernel_effort(len: u64, initial_m: u64) -> Option<Effort> {
+impl Kernel for CoinGame {
+    fn lanes_effort(len: u64, initial_m: u64) -> Option<Effort> {
         let alone = Self::effort(len, initial_m);
         Some(Effort { nanos: alone.nanos.saturating_mul(2), ..alone })
     }
 
     #[inline(always)]
-    fn kernel<C: Columns>(
+    fn score_lanes<C: Columns>(
         columns: &mut C,
         initial_m: usize,
         scratch: &mut Vec<C::Lanes>,

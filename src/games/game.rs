@@ -3,10 +3,10 @@
 use std::ops::Add;
 
 use super::position::{Moves, Position, Row};
-use super::{Rule, Scores, Spelling};
+use super::{OptionalKernel, Rule, Scores, Spelling};
 use crate::error::{Error, ErrorKind};
 use crate::pace::{Pace, STRIDE};
-use crate::simd::{Columns, Lanes, Single, Values};
+use crate::simd::Values;
 
 /// What there is to say about a game.
 #[derive(Debug)]
@@ -60,6 +60,9 @@ pub(crate) trait Game: Sized {
 
     /// Whatever answers [`Game::margin`].
     type Table;
+
+    /// `Self` if the game is a [`Kernel`](super::Kernel), and otherwise `()`.
+    type Kernel: OptionalKernel;
 
     /// The rules once more, naively and with no shared code, for the tests' minimax.
     #[cfg(test)]
@@ -132,49 +135,12 @@ pub(crate) trait Game: Sized {
         let table = Self::table_effort(len, parameter);
         Effort { nanos: table.nanos + 15 * len, cells: table.cells + len + 1 }
     }
-
-    /// Whether the game has a [`Game::kernel`].
-    const HAS_KERNEL: bool = false;
-
-    /// What the kernel takes for a whole vector of such rows, if they should go to it. Where it
-    /// gives an effort for a length, it must give one for every shorter length.
-    fn kernel_effort(_len: u64, _parameter: u64) -> Option<Effort> {
-        None
-    }
-
-    /// The first and the second score of one row a lane.
-    fn kernel<C: Columns>(
-        columns: &mut C,
-        _parameter: usize,
-        _scratch: &mut Vec<C::Lanes>,
-        _pace: &mut Pace,
-    ) -> Result<[C::Lanes; 2], Error> {
-        let message =
-            format!("{} has no kernel for {} values", Self::FACTS.name, columns.longest());
-        Err(Error::new(ErrorKind::Internal, message))
-    }
 }
 
 /// Work that is generic over the game.
 pub(crate) trait WithGame {
     type Output;
     fn run<G: Game>(self) -> Self::Output;
-}
-
-/// Scores one row with the game's kernel, in the narrowest integer that holds it.
-pub(super) fn in_one_lane<G: Game>(
-    row: &[i64],
-    magnitude: u64,
-    parameter: usize,
-    pace: &mut Pace,
-) -> Result<Scores, Error> {
-    let [first, second] = if magnitude <= <i32 as Lanes>::MAX as u64 {
-        let mut columns = Single { row, zero: 0i32 };
-        G::kernel(&mut columns, parameter, &mut Vec::new(), pace)?.map(i64::from)
-    } else {
-        G::kernel(&mut Single { row, zero: 0i64 }, parameter, &mut Vec::new(), pace)?
-    };
-    Ok(Scores { first, second })
 }
 
 /// The sum of the absolute values, if it fits an `i64`. It bounds every share and margin of a row.

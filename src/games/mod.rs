@@ -3,6 +3,7 @@
 mod analysis;
 mod either_end;
 mod game;
+mod kernel;
 #[cfg(test)]
 pub(crate) mod plain;
 mod position;
@@ -13,6 +14,7 @@ mod sums;
 mod variant;
 
 pub(crate) use game::{Cost, Effort, Facts, Game, WithGame, checked_magnitude};
+pub(crate) use kernel::{Kernel, OptionalKernel, WithKernel};
 pub(crate) use position::Turn;
 pub(crate) use query::Include;
 pub use query::{MoveValue, Query, Solution};

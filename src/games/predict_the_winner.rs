@@ -3,7 +3,7 @@
 
 use super::position::{Moves, Position, Row};
 use super::sums::Sums;
-use super::{Effort, Facts, Game, Scores, Spelling, either_end};
+use super::{Effort, Facts, Game, Kernel, Scores, Spelling, either_end};
 use crate::error::Error;
 use crate::pace::Pace;
 use crate::simd::{Columns, Lanes};
@@ -25,6 +25,7 @@ impl Game for PredictTheWinner {
     };
 
     type Table = ();
+    type Kernel = Self;
 
     #[cfg(test)]
     fn plain_moves(state: &super::plain::State) -> Vec<super::plain::Move> {
@@ -78,16 +79,16 @@ impl Game for PredictTheWinner {
     fn effort(len: u64, _: u64) -> Effort {
         Effort { nanos: 10 * len, cells: len }
     }
+}
 
-    const HAS_KERNEL: bool = true;
-
-    fn kernel_effort(len: u64, _: u64) -> Option<Effort> {
+impl Kernel for PredictTheWinner {
+    fn lanes_effort(len: u64, _: u64) -> Option<Effort> {
         (len <= LONGEST_IN_LANES)
             .then(|| Effort { nanos: len * len / 3 + 2 * len, cells: 2 * len + 2 })
     }
 
     #[inline(always)]
-    fn kernel<C: Columns>(
+    fn score_lanes<C: Columns>(
         columns: &mut C,
         _: usize,
         scratch: &mut Vec<C::Lanes>,

@@ -16,10 +16,10 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::game::in_one_lane;
+use super::kernel::in_one_lane;
 use super::position::{Moves, Position, Row};
 use super::sums::Sums;
-use super::{Effort, Facts, Game, Rule, Scores, Spelling};
+use super::{Effort, Facts, Game, Kernel, Rule, Scores, Spelling};
 use crate::error::Error;
 use crate::pace::{Pace, room_for};
 use crate::simd::{Columns, Lanes, Single};
@@ -39,6 +39,7 @@ impl Game for StoneGameIi {
     };
 
     type Table = Shares;
+    type Kernel = Self;
 
     #[cfg(test)]
     fn plain_moves(state: &super::plain::State) -> Vec<super::plain::Move> {
@@ -93,16 +94,16 @@ impl Game for StoneGameIi {
         let levels = if initial_m == 1 { states / 16 * 9 } else { states / 3 * 2 };
         Effort { nanos: 3 * states + 10 * len, cells: levels + 6 * len + 16 }
     }
+}
 
-    const HAS_KERNEL: bool = true;
-
-    fn kernel_effort(len: u64, initial_m: u64) -> Option<Effort> {
+impl Kernel for StoneGameIi {
+    fn lanes_effort(len: u64, initial_m: u64) -> Option<Effort> {
         let alone = Self::effort(len, initial_m);
         Some(Effort { nanos: alone.nanos.saturating_mul(2), ..alone })
     }
 
     #[inline(always)]
-    fn kernel<C: Columns>(
+    fn score_lanes<C: Columns>(
         columns: &mut C,
         initial_m: usize,
         scratch: &mut Vec<C::Lanes>,

@@ -5,9 +5,9 @@
 
 use std::collections::VecDeque;
 
-use super::game::in_one_lane;
+use super::kernel::in_one_lane;
 use super::position::{Moves, Position, Row};
-use super::{Effort, Facts, Game, Rule, Scores, Spelling};
+use super::{Effort, Facts, Game, Kernel, Rule, Scores, Spelling};
 use crate::error::Error;
 use crate::pace::{Pace, room_for};
 use crate::simd::{Columns, Lanes};
@@ -30,6 +30,7 @@ impl Game for StoneGameIii {
 
     /// The mover's share from each stone on.
     type Table = Vec<i64>;
+    type Kernel = Self;
 
     #[cfg(test)]
     fn plain_moves(state: &super::plain::State) -> Vec<super::plain::Move> {
@@ -75,15 +76,15 @@ impl Game for StoneGameIii {
             _ => Self::table_effort(len, max_take),
         }
     }
+}
 
-    const HAS_KERNEL: bool = true;
-
-    fn kernel_effort(len: u64, max_take: u64) -> Option<Effort> {
+impl Kernel for StoneGameIii {
+    fn lanes_effort(len: u64, max_take: u64) -> Option<Effort> {
         (max_take as usize == THREE).then_some(Effort { nanos: 2 * len, cells: 0 })
     }
 
     #[inline(always)]
-    fn kernel<C: Columns>(
+    fn score_lanes<C: Columns>(
         columns: &mut C,
         _: usize,
         _: &mut Vec<C::Lanes>,

@@ -23,6 +23,7 @@ impl Game for StoneGameVii {
     };
 
     type Table = ();
+    type Kernel = ();
 
     #[cfg(test)]
     fn plain_moves(state: &super::plain::State) -> Vec<super::plain::Move> {

@@ -30,6 +30,7 @@ impl Game for StoneGameViii {
 
     /// The mover's margin for each number of merged stones.
     type Table = Vec<i64>;
+    type Kernel = ();
 
     #[cfg(test)]
     fn plain_moves(state: &super::plain::State) -> Vec<super::plain::Move> {
