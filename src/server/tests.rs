@@ -92,7 +92,7 @@ async fn a_panic_in_a_call_ends_it_with_a_status() {
 async fn a_cancel_stops_the_running_game_and_the_queued_ones() {
     let ((service, mut stub), hold) = (one_thread(), Hold::new());
     let (sender, responses) = open(&mut stub).await;
-    (0..20).for_each(|_| sender.send(starting_with(hold.0)).unwrap());
+    (0..200).for_each(|_| sender.send(starting_with(hold.0)).unwrap());
     eventually(|| hold.is_running() && service.metrics().contains("_jobs 4\n")).await;
     drop(responses);
     until_idle(&service).await;
