@@ -67,6 +67,22 @@ impl<'a> Pace<'a> {
         }
         Ok(&mut buffer[..len])
     }
+
+    /// An unstable sort, in halves, so that millions of items still reach checkpoints.
+    pub(crate) fn sort_by_key<T, K: Ord>(
+        &mut self,
+        items: &mut [T],
+        key: impl Fn(&T) -> K + Copy,
+    ) -> Result<(), Error> {
+        self.spend(items.len())?;
+        if items.len() <= STRIDE {
+            items.sort_unstable_by_key(key);
+            return Ok(());
+        }
+        let (lower, _, higher) = items.select_nth_unstable_by_key(items.len() / 2, key);
+        self.sort_by_key(lower, key)?;
+        self.sort_by_key(higher, key)
+    }
 }
 
 /// An empty vector of this capacity, or an error where `Vec::with_capacity` would abort.

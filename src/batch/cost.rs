@@ -14,8 +14,22 @@ const MAX_LANE_CELLS: u64 = 1 << 19;
 /// A row's share of the lists that sort it into lanes, and its scores or its error.
 const BYTES_PER_ROW: u64 = 256;
 
+/// A game's input, decoded.
+const PER_VALUE: Cost = Cost { nanos: 1, bytes: size_of::<i64>() as u64 };
+const PER_PLAYED_MOVE: Cost = Cost { nanos: 1, bytes: size_of::<u32>() as u64 };
+
 /// The bins of one batch.
 const BIN_BYTES: u64 = 96 << 10;
+
+/// Finding and checking a row, alone and in a vector.
+const NANOS_PER_ROW_ALONE: u64 = 20;
+const NANOS_PER_ROW_IN_LANES: u64 = 2;
+
+/// A vector is as large whether its lanes are of this size or half as many of twice that.
+const NARROW_LANE_BYTES: u64 = size_of::<i32>() as u64;
+
+/// Rows are read in blocks of this size, so the last ones of an array are copied with padding.
+const BLOCK_BYTES: u64 = 16;
 
 const JOB_NANOS: u64 = 1_000_000;
 const JOB_BYTES: u64 = 4 << 20;
@@ -91,8 +105,8 @@ impl WithKernel for Shape {
 impl Estimate {
     /// One game with its 64-bit values.
     pub(crate) fn of(shape: Shape) -> Self {
-        let bytes = 8 * shape.len as u64 + 4 * shape.played as u64;
-        Self::solving(shape).with(Cost { nanos: bytes / 8, bytes })
+        let values = PER_VALUE.times(shape.len as u64);
+        Self::solving(shape).with(values + PER_PLAYED_MOVE.times(shape.played as u64))
     }
 
     fn solving(shape: Shape) -> Self {
@@ -106,14 +120,16 @@ impl Estimate {
         }
         let (alone, kernel) = variant.with_game(shape);
         let alone = Cost::from(alone);
-        (one.nanos_alone, one.nanos_shared) = (alone.nanos.saturating_add(20), alone.nanos);
+        (one.nanos_alone, one.nanos_shared) =
+            (alone.nanos.saturating_add(NANOS_PER_ROW_ALONE), alone.nanos);
         one.scratch_alone = alone.bytes;
         if let Some(kernel) = kernel {
             let lanes = Isa::best().lanes() as u64;
             one.in_lanes = 1;
-            one.nanos_shared = kernel.nanos / lanes + 2;
-            // The second term is for padded copies of the last rows of an array.
-            one.scratch_shared = (4 * kernel.cells + 8 * len as u64 + 16) * lanes + BIN_BYTES;
+            one.nanos_shared = kernel.nanos / lanes + NANOS_PER_ROW_IN_LANES;
+            let padded_copy = PER_VALUE.bytes * len as u64 + BLOCK_BYTES;
+            one.scratch_shared =
+                (NARROW_LANE_BYTES * kernel.cells + padded_copy) * lanes + BIN_BYTES;
         }
         one
     }

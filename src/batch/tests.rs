@@ -20,7 +20,7 @@ fn every_isa() -> Vec<Isa> {
 
 fn random_rules(variant: Variant, rng: &mut Rng) -> Rules {
     let value = rng.choice([0, 0, 0, 0, 1, 2, 3, 4, 5, 7, 12, u32::MAX]).unwrap();
-    match variant.facts().rule {
+    match variant.facts().rule.map(|own| own.rule) {
         Some(Rule::MaxTake) => Rules::default().max_take(value),
         Some(Rule::InitialM) => Rules::default().initial_m(value),
         None => Rules::default(),
@@ -308,7 +308,7 @@ fn estimates_bound_the_memory_really_used() {
     for &variant in Variant::ALL {
         for round in 0..60 {
             let len = if round % 3 == 0 { rng.usize(..40) } else { rng.usize(..1500) };
-            let rules = match variant.facts().rule {
+            let rules = match variant.facts().rule.map(|own| own.rule) {
                 Some(Rule::InitialM) if round % 2 == 0 => {
                     Rules::default().initial_m(rng.u32(..=len as u32 / 2))
                 }

@@ -7,7 +7,7 @@ use clap::builder::styling::{AnsiColor, Style};
 
 use super::game::{GameArgs, Row, VariantParser, row};
 use crate::error::Error;
-use crate::games::{Answer, Query, Solution, Turn, Variant, Verdict};
+use crate::games::{Answer, OwnRule, Query, Solution, Turn, Variant, Verdict};
 
 const WIDTH: usize = 80;
 /// How many stones, and turns, are shown at the start and at the end.
@@ -33,7 +33,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<ExitCode, String> {
-    args.game.warn_of_zeros();
+    args.game.warn_of_zeros(Some(args.variant));
     let query = Query::new(args.variant, &args.values.0).rules(args.game.rules(None, None));
     let colour = super::terminal::wants_colour(io::stdout().is_terminal());
     let story = Story::new(query.played(&args.game.played), args.game.players(), colour);
@@ -73,7 +73,7 @@ impl<'a> Story<'a> {
     fn tell(&self) -> Result<String, Error> {
         let facts = self.query.variant.facts();
         let mut title = self.paint(facts.title, HEADING);
-        if let Some(rule) = facts.rule {
+        if let Some(OwnRule { rule, .. }) = facts.rule {
             title +=
                 &format!(", {} = {}", rule.name(), self.query.rules.parameter(self.query.variant)?);
         }
@@ -87,7 +87,7 @@ impl<'a> Story<'a> {
     }
 
     fn phrase(&self, chosen: u32) -> String {
-        self.query.variant.facts().move_phrase.replace("{}", &chosen.to_string())
+        self.query.variant.say(chosen)
     }
 
     /// The players' initials, or A and B if those are the same.

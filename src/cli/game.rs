@@ -6,7 +6,7 @@ use clap::builder::{PossibleValue, TypedValueParser};
 
 use super::input::{InputFormat, Options, Reader, Record};
 use super::terminal::{printable, warn};
-use crate::games::{DEFAULT_PLAYERS, Rule, Rules, Variant};
+use crate::games::{DEFAULT_PLAYERS, OwnRule, Rule, Rules, Variant};
 
 #[derive(clap::Args, Clone)]
 pub(super) struct GameArgs {
@@ -33,11 +33,15 @@ impl GameArgs {
         }
     }
 
-    pub(super) fn warn_of_zeros(&self) {
+    pub(super) fn warn_of_zeros(&self, variant: Option<Variant>) {
         for (rule, value) in [(Rule::MaxTake, self.max_take), (Rule::InitialM, self.initial_m)] {
             if value == Some(0) {
-                let (flag, default) = (rule.name().replace('_', "-"), rule.default());
-                warn(&format!("--{flag} 0 means the default, which is {default}"));
+                let own = variant.and_then(|variant| variant.facts().rule);
+                let default = match own.filter(|own| own.rule == rule) {
+                    Some(own) => format!("the default, which is {}", limit(own.default as usize)),
+                    None => "each game's default".into(),
+                };
+                warn(&format!("--{} 0 means {default}", rule.name().replace('_', "-")));
             }
         }
     }
@@ -45,6 +49,11 @@ impl GameArgs {
     pub(super) fn players(&self) -> [&str; 2] {
         self.players.as_ref().map_or(DEFAULT_PLAYERS, |[first, second]| [first, second])
     }
+}
+
+/// A rule's value, for a person.
+pub(super) fn limit(parameter: usize) -> String {
+    if parameter == u32::MAX as usize { "unlimited".into() } else { parameter.to_string() }
 }
 
 fn players(text: &str) -> Result<[String; 2], String> {
@@ -114,7 +123,7 @@ pub(super) fn catalogue() -> String {
         for sentence in facts.summary.split_inclusive(". ") {
             let _ = writeln!(text, "    {}", sentence.trim_end());
         }
-        if let Some(rule) = facts.rule {
+        if let Some(OwnRule { rule, .. }) = facts.rule {
             let _ =
                 writeln!(text, "    Set {} with --{}.", rule.name(), rule.name().replace('_', "-"));
         }

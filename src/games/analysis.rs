@@ -1,65 +1,33 @@
 //! Lines, move values and losses, for any game.
 
-use super::position::{Position, Row};
-use super::{Cost, Game, Include, MoveValue, Query, Scores, Solution, Turn, checked_magnitude};
+use super::progress::{Progress, fit};
+use super::{Board, Cost, Game, Include, MoveValue, Moves, Query, Scores, Solution};
 use crate::error::{Error, ErrorKind};
-use crate::pace::{Pace, STRIDE, room_for};
-use crate::simd::Values;
+use crate::pace::{Pace, room_for};
 
-/// A game under way. Scores are 128-bit because some games score a stone many times.
-#[derive(Clone, Copy)]
-struct Progress {
-    at: Position,
-    scores: [i128; 2],
-    mover: usize,
-}
+// Each part of a solution is held twice: as it is, and written out in a reply.
+const PER_GAME: Cost = Cost { nanos: 200, bytes: 256 };
+const PER_STONE: Cost = Cost { nanos: 20, bytes: size_of::<i64>() as u64 };
+const PER_MOVE_OF_THE_LINE: Cost = Cost { nanos: 5, bytes: size_of::<u32>() as u64 + WIRE_MOVE };
+const PER_MOVE_VALUE: Cost =
+    Cost { nanos: 100, bytes: size_of::<MoveValue>() as u64 + WIRE_MOVE_VALUE };
+/// A played move has its points, a margin and a loss.
+const PER_LOSS: Cost = Cost { nanos: 150, bytes: 3 * size_of::<i64>() as u64 + WIRE_LOSS };
 
-impl Progress {
-    fn opening(len: usize, parameter: usize) -> Self {
-        Self { at: Position { front: 0, back: len, parameter }, scores: [0; 2], mover: 0 }
-    }
+// The most bytes that each takes in a reply.
+const WIRE_MOVE: u64 = 5;
+const WIRE_MOVE_VALUE: u64 = 31;
+const WIRE_LOSS: u64 = 10;
 
-    fn play<G: Game>(&mut self, row: &Row, chosen: usize) -> i64 {
-        let (points, next) = G::play(row, self.at, chosen);
-        self.scores[self.mover] += i128::from(points);
-        self.mover ^= 1;
-        self.at = next;
-        points
-    }
-
-    /// Plays the move at `place` in a user's list.
-    fn play_checked<G: Game>(
-        &mut self,
-        row: &Row,
-        place: usize,
-        chosen: u32,
-    ) -> Result<i64, Error> {
-        let legal = G::legal(self.at);
-        if !legal.contains(chosen as usize) {
-            let message = format!("played[{place}] = {chosen} is illegal: {legal}");
-            return Err(Error::new(ErrorKind::IllegalMove, message));
-        }
-        Ok(self.play::<G>(row, chosen as usize))
-    }
-
-    /// The final first score minus the second, if the mover gains `margin` from here on.
-    fn final_margin(&self, margin: i64) -> i128 {
-        let sign = if self.mover == 0 { 1 } else { -1 };
-        self.scores[0] - self.scores[1] + sign * i128::from(margin)
-    }
-
-    fn scores(&self) -> Result<Scores, Error> {
-        fit::<i64>(self.final_margin(0), "the margin")?;
-        let first = fit(self.scores[0], "the first score")?;
-        Ok(Scores { first, second: fit(self.scores[1], "the second score")? })
-    }
-}
-
-fn fit<T: TryFrom<i128>>(number: i128, what: &str) -> Result<T, Error> {
-    T::try_from(number).map_err(|_| {
-        let message = format!("{what}, {number}, does not fit 64 bits; scale the row down");
-        Error::new(ErrorKind::Overflow, message)
-    })
+/// What analysing a game takes, its solution included.
+pub(super) fn cost<G: Game>(include: Include, parameter: u64, len: u64, played: u64) -> Cost {
+    let count_if = |is_wanted: bool, count: u64| if is_wanted { count } else { 0 };
+    Cost::from(G::table_effort(len, parameter))
+        + PER_GAME
+        + PER_STONE.times(len + 1)
+        + PER_MOVE_OF_THE_LINE.times(count_if(include.line, len))
+        + PER_MOVE_VALUE.times(count_if(include.moves, G::most_moves(len, parameter)))
+        + PER_LOSS.times(count_if(include.losses, played.min(len) + 1))
 }
 
 /// The scores at the end of the line of perfect play.
@@ -68,13 +36,9 @@ pub(super) fn scores_of_line<G: Game>(
     parameter: usize,
     pace: &mut Pace,
 ) -> Result<Scores, Error> {
-    let row = Row::new(values, pace)?;
-    let table = G::tabulate(&row, parameter, pace)?;
-    let mut game = Progress::opening(values.len(), parameter);
-    G::line(&table, &row, game.at, pace, |chosen| {
-        game.play::<G>(&row, chosen);
-    })?;
-    game.scores()
+    let (board, mut table) = (Board::new(values, parameter, pace)?, G::Table::default());
+    G::tabulate(&mut table, &board, pace)?;
+    play_out(&mut table, &board, Progress::<G>::opening(&board, pace)?, pace, |_| {})
 }
 
 pub(super) fn analyse<G: Game>(
@@ -87,24 +51,25 @@ pub(super) fn analyse<G: Game>(
         let message = "moves are 32-bit numbers, so analysis takes at most 2^32 - 1 values";
         return Err(Error::new(ErrorKind::TooLarge, message));
     }
-    let row = Row::new(values, pace)?;
-    let mut game = Progress::opening(values.len(), parameter);
+    let board = Board::new(values, parameter, pace)?;
+    let mut game = Progress::<G>::opening(&board, pace)?;
     let graded = if include.losses { played.len().min(values.len()) } else { 0 };
-    let (mut path, mut points) = (room_for(graded + 1)?, room_for(graded)?);
-    path.push(game.at);
+    let mut points = room_for(graded)?;
     for (place, &chosen) in played.iter().enumerate() {
         pace.spend(2)?;
-        let scored = game.play_checked::<G>(&row, place, chosen)?;
+        game.check(&board, place, chosen as usize, chosen)?;
+        let scored = game.play(&board, chosen as usize);
         if include.losses {
-            path.push(game.at);
             points.push(scored);
         }
     }
 
-    let table = G::tabulate(&row, parameter, pace)?;
-    let mut solution = Solution::default();
+    let (mut table, mut solution) = (G::Table::default(), Solution::default());
+    G::tabulate(&mut table, &board, pace)?;
     if graded > 0 {
-        let margins = G::margins_along(&table, &row, &path, pace)?;
+        let mut margins = Vec::new();
+        pace.cells(&mut margins, graded + 1, 0)?;
+        G::margins_along(&mut table, &board, played, &game.at, &mut margins, pace)?;
         solution.losses = room_for(graded)?;
         for (pair, &scored) in margins.windows(2).zip(&points) {
             pace.spend(1)?;
@@ -112,19 +77,36 @@ pub(super) fn analyse<G: Game>(
         }
     }
     if include.moves {
-        solution.moves = move_values::<G>(&table, &row, game, pace)?;
+        solution.moves = move_values(&mut table, &board, &game, pace)?;
     }
     if include.line {
-        solution.line = room_for(game.at.stones().len())?;
+        solution.line = room_for(values.len() - played.len())?;
     }
-    G::line(&table, &row, game.at, pace, |chosen| {
-        game.play::<G>(&row, chosen);
+    solution.scores = play_out(&mut table, &board, game, pace, |chosen| {
         if include.line {
             solution.line.push(chosen as u32);
         }
     })?;
-    solution.scores = game.scores()?;
     Ok(solution)
+}
+
+/// Plays perfectly to the end, and shows `emit` each move.
+fn play_out<G: Game>(
+    table: &mut G::Table,
+    board: &Board,
+    mut game: Progress<G>,
+    pace: &mut Pace,
+    mut emit: impl FnMut(usize),
+) -> Result<Scores, Error> {
+    G::line(table, board, &game.at.clone(), pace, |chosen| {
+        game.play(board, chosen);
+        emit(chosen);
+    })?;
+    if !game.is_over(board) {
+        let message = format!("the solver of {} found no best move, which is a bug", G::FACTS.name);
+        return Err(Error::new(ErrorKind::Internal, message));
+    }
+    game.scores()
 }
 
 /// What a mover gives away who could have had `best`, scores `points` and leaves the other `reply`.
@@ -133,72 +115,22 @@ fn loss(best: i64, points: i64, reply: i64) -> Result<u64, Error> {
 }
 
 fn move_values<G: Game>(
-    table: &G::Table,
-    row: &Row,
-    game: Progress,
+    table: &mut G::Table,
+    board: &Board,
+    game: &Progress<G>,
     pace: &mut Pace,
 ) -> Result<Vec<MoveValue>, Error> {
-    let best = G::margin(table, row, game.at, pace)?;
-    let legal = G::legal(game.at).iter();
-    let mut moves = room_for(legal.len())?;
-    for chosen in legal {
-        pace.spend(4)?;
-        let mut after = game;
-        let points = after.play::<G>(row, chosen);
-        let reply = G::margin(table, row, after.at, pace)?;
-        let margin = fit(after.final_margin(reply), "a move's margin")?;
-        moves.push(MoveValue { choice: chosen as u32, margin, loss: loss(best, points, reply)? });
-    }
-    rank(&mut moves, pace)?;
+    let (mut moves, mut overflow) = (room_for(G::legal(board, &game.at).iter().count())?, None);
+    G::try_moves(table, board, &game.at, pace, |chosen, points, reply| {
+        match fit(game.final_margin(i128::from(points) - i128::from(reply)), "a move's margin") {
+            Ok(margin) => moves.push(MoveValue { choice: chosen as u32, margin, loss: 0 }),
+            Err(error) => _ = overflow.get_or_insert(error),
+        }
+    })?;
+    overflow.map_or(Ok(()), Err)?;
+    let margins = moves.iter().map(|open| open.margin);
+    let best = if game.first_moves_next() { margins.max() } else { margins.min() }.unwrap_or(0);
+    moves.iter_mut().for_each(|open| open.loss = open.margin.abs_diff(best));
+    pace.sort_by_key(&mut moves, |open| (open.loss, open.choice))?;
     Ok(moves)
-}
-
-/// Sorts by loss and then by move, in halves, so that millions of moves still reach checkpoints.
-fn rank(moves: &mut [MoveValue], pace: &mut Pace) -> Result<(), Error> {
-    let key = |value: &MoveValue| (value.loss, value.choice);
-    pace.spend(moves.len())?;
-    if moves.len() <= STRIDE {
-        moves.sort_unstable_by_key(key);
-        return Ok(());
-    }
-    let (better, _, worse) = moves.select_nth_unstable_by_key(moves.len() / 2, key);
-    rank(better, pace)?;
-    rank(worse, pace)
-}
-
-pub(super) fn turns<G: Game>(query: Query) -> Result<Vec<Turn>, Error> {
-    let pace = &mut Pace::unchecked();
-    checked_magnitude(Values::of(query.values), pace)?;
-    let row = Row::new(query.values, pace)?;
-    let mut game = Progress::opening(query.values.len(), query.rules.parameter(query.variant)?);
-    let turn = |(place, &chosen)| {
-        let before = game.at;
-        let points = game.play_checked::<G>(&row, place, chosen)?;
-        let from_front = game.at.front > before.front;
-        let stones =
-            if from_front { before.front..game.at.front } else { game.at.back..before.back };
-        Ok(Turn { stones, points })
-    };
-    query.played.iter().enumerate().map(turn).collect()
-}
-
-/// Bytes are counted for each part of the solution twice over or more: as it is, and written out.
-pub(super) fn cost<G: Game>(include: Include, parameter: usize, len: usize, played: usize) -> Cost {
-    // No position has more moves than the widest opening, or than M can grow to allow.
-    let opening = G::legal(Progress::opening(len, parameter).at).iter().len();
-    let widest = match G::FACTS.rule {
-        Some(super::Rule::InitialM) => len,
-        _ => opening,
-    };
-    let parts = [
-        (true, len + 1, 20, 8),
-        (include.line, len, 5, 4 + 5),
-        (include.moves, widest, 100, 24 + 31),
-        (include.losses, played.min(len) + 1, 150, 48 + 10),
-    ];
-    let table = Cost::from(G::table_effort(len as u64, parameter as u64));
-    let wanted = parts.into_iter().filter(|part| part.0);
-    wanted.fold(table + Cost { nanos: 200, bytes: 256 }, |cost, (_, count, nanos, bytes)| {
-        cost + Cost { nanos: count as u64 * nanos, bytes: count as u64 * bytes }
-    })
 }

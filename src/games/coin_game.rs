@@ -3,10 +3,12 @@
 //! With S[i] the sum from coin i on, the mover's share is f(i, m) = S[i] - min f(i+x, x) over x in
 //! 1..=2m. The terms do not depend on m, so one running minimum gives every m at a coin.
 
+use std::ops::Range;
+
+use super::front::Front;
 use super::kernel::in_one_lane;
-use super::position::{Moves, Position, Row};
 use super::sums::Sums;
-use super::{Effort, Facts, Game, Kernel, Rule, Scores, Spelling};
+use super::{Board, Effort, Facts, Game, Kernel, Moves, OwnRule, Rule, Scores, Spelling};
 use crate::error::Error;
 use crate::pace::{Pace, room_for};
 use crate::simd::{Columns, Lanes, Single};
@@ -20,32 +22,44 @@ impl Game for CoinGame {
         aliases: &["A Coin Game"],
         summary: "Take X coins from the front, 1 <= X <= 2M, and score them; then M = X. \
                   M starts at initial_m (1).",
-        move_phrase: "take {}",
-        rule: Some(Rule::InitialM),
+        typing: "a count of coins",
+        rule: Some(OwnRule { rule: Rule::InitialM, default: 1 }),
         spelling: Spelling::FirstScore,
     };
 
+    type Position = Front;
     type Table = (Layout, Vec<i64>);
     type Kernel = Self;
 
-    #[cfg(test)]
-    fn plain_moves(state: &super::plain::State) -> Vec<super::plain::Move> {
-        let counts = (1..=state.stones.len()).filter(|&x| x <= 2 * state.parameter);
-        counts.map(|x| state.taking_front(x, x)).collect()
+    fn opening(board: &Board, _: &mut Pace) -> Result<Front, Error> {
+        Ok(Front { next: 0, most: board.parameter.saturating_mul(2) })
     }
 
-    fn legal(at: Position) -> Moves {
-        at.takes(at.parameter.saturating_mul(2))
+    fn legal(board: &Board, at: &Front) -> impl Moves {
+        at.counts(board)
     }
 
-    fn play(row: &Row, at: Position, count: usize) -> (i64, Position) {
-        at.take_front(row, count, count)
+    fn most_moves(len: u64, _: u64) -> u64 {
+        len
     }
 
-    fn tabulate(row: &Row, initial_m: usize, pace: &mut Pace) -> Result<Self::Table, Error> {
-        let (layout, mut shares) = (Layout::new(row.values.len(), initial_m)?, Vec::new());
-        solve(&layout, 0, &mut Single { row: row.values, zero: 0i64 }, &mut shares, pace)?;
-        Ok((layout, shares))
+    fn touched(at: &Front, count: usize) -> Range<usize> {
+        at.first(count)
+    }
+
+    fn play(board: &Board, at: &mut Front, count: usize) -> i64 {
+        at.most = 2 * count;
+        at.take(board, count)
+    }
+
+    fn say(count: usize) -> String {
+        format!("take {count}")
+    }
+
+    fn tabulate(table: &mut Self::Table, board: &Board, pace: &mut Pace) -> Result<(), Error> {
+        let (layout, shares) = table;
+        *layout = Layout::new(board.len(), board.parameter)?;
+        solve(layout, 0, &mut Single { row: board.values, zero: 0i64 }, shares, pace).map(drop)
     }
 
     fn table_effort(len: u64, initial_m: u64) -> Effort {
@@ -56,9 +70,14 @@ impl Game for CoinGame {
         Effort { nanos: nanos.saturating_add(10 * len), cells: states + 4 * len + 8 }
     }
 
-    fn margin(table: &Self::Table, row: &Row, at: Position, _: &mut Pace) -> Result<i64, Error> {
+    fn margin(
+        table: &mut Self::Table,
+        board: &Board,
+        at: &Front,
+        _: &mut Pace,
+    ) -> Result<i64, Error> {
         let (layout, shares) = table;
-        Ok(row.margin_of_share(at, shares[layout.cell(at.front, at.parameter)]))
+        Ok(at.margin_of_share(board, shares[layout.cell(at.next, at.most / 2)]))
     }
 
     fn scores(
@@ -93,6 +112,7 @@ impl Kernel for CoinGame {
 }
 
 /// Where the shares at each coin lie: one cell for each M from 1 that is reachable and still binds.
+#[derive(Default)]
 pub(super) struct Layout {
     /// One for each coin, one for the end of the row, and the number of cells.
     starts: Vec<usize>,
@@ -153,4 +173,20 @@ fn solve<V: Lanes>(
             Ok([first, sums[0].minus(first)])
         },
     )
+}
+
+#[cfg(test)]
+pub(super) mod reference {
+    use crate::games::plain::{Move, Plain, State, margin_from_front};
+
+    pub(crate) const PLAIN: Plain = Plain { default_parameter: 1, ..Plain::new(moves, margin) };
+
+    fn moves(state: &State) -> Vec<Move> {
+        let counts = (1..=state.stones.len()).filter(|&x| x <= 2 * state.parameter);
+        counts.map(|x| state.taking_front(x, x)).collect()
+    }
+
+    fn margin(state: &State) -> i128 {
+        margin_from_front(state, |m| 2 * m, |_, x| x)
+    }
 }

@@ -9,9 +9,15 @@
 
 use std::collections::VecDeque;
 
-use super::position::Position;
+use super::Effort;
+use super::span::Span;
 use crate::error::Error;
 use crate::pace::{Pace, STRIDE, room_for};
+
+/// What any of the functions here takes.
+pub(super) fn analysis_effort(len: u64) -> Effort {
+    Effort { nanos: 30 * len, cells: (size_of::<Entry>() / size_of::<i64>()) as u64 * len }
+}
 
 /// A stone of the valley, perhaps fused from several.
 trait Stone: Copy {
@@ -97,14 +103,14 @@ pub(super) fn margin<const SIGN: i64>(values: &[i64], pace: &mut Pace) -> Result
 /// Taking a fused stone means taking all that it stands for, in a run from the same end.
 pub(super) fn line<const SIGN: i64>(
     values: &[i64],
-    mut at: Position,
+    mut at: Span,
     pace: &mut Pace,
     mut emit: impl FnMut(usize),
 ) -> Result<(), Error> {
     play_valley::<SIGN, (i64, usize)>(&values[at.stones()], pace, |(_, count), from_front, pace| {
         for _ in 0..count {
             let index = if from_front { at.front } else { at.back - 1 };
-            at = at.without_end(index);
+            at.remove_end(index);
             emit(index);
             pace.spend(1)?;
         }
@@ -112,26 +118,36 @@ pub(super) fn line<const SIGN: i64>(
     })
 }
 
-/// The margin at each position of a game, in O(n log n) for all of them: the last position is
-/// built first, and the taken stones are put back one by one.
-pub(super) fn margins_along<const SIGN: i64>(
+/// Shows `emit` each turn of a game, its position and its margin, from the `last` back. That
+/// takes O(n log n) in all, because the `taken` stones are put back one by one. `was_front` says
+/// whether one of them lay before the stones of a position.
+pub(super) fn margins_back<const SIGN: i64>(
     values: &[i64],
-    path: &[Position],
+    last: Span,
+    taken: &[u32],
+    was_front: impl Fn(Span, usize) -> bool,
     pace: &mut Pace,
-) -> Result<Vec<i64>, Error> {
-    let mut valley = Valley { stones: room_for(values.len())?.into(), margin: 0 };
-    let mut margins = vec![0; path.len()];
-    let mut held = path.last().map_or(0..0, |last| last.front..last.front);
-    for (margin, at) in margins.iter_mut().zip(path).rev() {
-        let at_front = (at.front..held.start).rev().map(|index| (index, End::Front));
-        for (index, end) in at_front.chain((held.end..at.back).map(|index| (index, End::Back))) {
-            valley.add(end, SIGN * values[index]);
-            pace.spend(8)?;
-        }
-        held = at.stones();
-        *margin = valley.margin;
+    mut emit: impl FnMut(usize, Span, i64),
+) -> Result<(), Error> {
+    let mut valley = Valley { stones: room_for(last.len() + taken.len())?.into(), margin: 0 };
+    for &value in &values[last.stones()] {
+        valley.add(End::Back, SIGN * value);
+        pace.spend(8)?;
     }
-    Ok(margins)
+    let mut at = last;
+    emit(taken.len(), at, valley.margin);
+    for (turn, &index) in taken.iter().enumerate().rev() {
+        if was_front(at, index as usize) {
+            at.front -= 1;
+            valley.add(End::Front, SIGN * values[at.front]);
+        } else {
+            valley.add(End::Back, SIGN * values[at.back]);
+            at.back += 1;
+        }
+        emit(turn, at, valley.margin);
+        pace.spend(8)?;
+    }
+    Ok(())
 }
 
 #[derive(Clone, Copy)]

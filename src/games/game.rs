@@ -1,9 +1,8 @@
 //! What a game must supply.
 
-use std::ops::Add;
+use std::ops::Range;
 
-use super::position::{Moves, Position, Row};
-use super::{OptionalKernel, Rule, Scores, Spelling};
+use super::{Board, Effort, Moves, OptionalKernel, OwnRule, Scores, Spelling};
 use crate::error::{Error, ErrorKind};
 use crate::pace::{Pace, STRIDE};
 use crate::simd::Values;
@@ -16,103 +15,123 @@ pub(crate) struct Facts {
     /// Other titles and LeetCode numbers.
     pub(crate) aliases: &'static [&'static str],
     pub(crate) summary: &'static str,
-    /// A move in words, with `{}` for its number.
-    pub(crate) move_phrase: &'static str,
-    pub(crate) rule: Option<Rule>,
+    /// How a person types a move. It ends the sentence "A move is".
+    pub(crate) typing: &'static str,
+    pub(crate) rule: Option<OwnRule>,
     pub(crate) spelling: Spelling,
 }
 
-/// What one row takes: about this many nanoseconds, and at most this many integers of scratch.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Effort {
-    pub(crate) nanos: u64,
-    pub(crate) cells: u64,
-}
-
-/// A rough time and an upper bound on memory, known before solving.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Cost {
-    pub(crate) nanos: u64,
-    pub(crate) bytes: u64,
-}
-
-impl Add for Cost {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        let nanos = self.nanos.saturating_add(other.nanos);
-        Self { nanos, bytes: self.bytes.saturating_add(other.bytes) }
-    }
-}
-
-impl From<Effort> for Cost {
-    fn from(effort: Effort) -> Self {
-        Self { nanos: effort.nanos, bytes: effort.cells.saturating_mul(8) }
-    }
-}
-
-/// A game's rules, algorithms and costs. `parameter` is the value of the game's [`Rule`].
+/// A game's rules, algorithms and costs. `parameter` is the value of the game's rule.
 ///
 /// The required items give scores and analysis. The others are faster ways to the same results.
-/// Every row that reaches a game has an absolute sum that fits its integers.
+/// Every row that reaches a game has an absolute sum that fits its integers, and every move that
+/// reaches it is legal.
 pub(crate) trait Game: Sized {
     const FACTS: Facts;
 
+    /// All that changes from turn to turn, but for the scores.
+    type Position: Clone;
+
     /// Whatever answers [`Game::margin`].
-    type Table;
+    type Table: Default;
 
     /// `Self` if the game is a [`Kernel`](super::Kernel), and otherwise `()`.
     type Kernel: OptionalKernel;
 
-    /// The rules once more, naively and with no shared code, for the tests' minimax.
-    #[cfg(test)]
-    fn plain_moves(state: &super::plain::State) -> Vec<super::plain::Move>;
+    fn opening(board: &Board, pace: &mut Pace) -> Result<Self::Position, Error>;
 
-    fn legal(at: Position) -> Moves;
+    fn legal(board: &Board, at: &Self::Position) -> impl Moves;
 
-    /// The points that a legal move scores, and the position after it.
-    fn play(row: &Row, at: Position, chosen: usize) -> (i64, Position);
+    /// The most legal moves that any position has.
+    fn most_moves(len: u64, parameter: u64) -> u64;
 
-    fn tabulate(row: &Row, parameter: usize, pace: &mut Pace) -> Result<Self::Table, Error>;
+    /// The stones that a move is the first to touch.
+    fn touched(at: &Self::Position, chosen: usize) -> Range<usize>;
 
-    /// What the table and every question to it take.
+    /// Makes a move and returns the points that it scores.
+    fn play(board: &Board, at: &mut Self::Position, chosen: usize) -> i64;
+
+    /// A move in words, such as "take 2".
+    fn say(chosen: usize) -> String;
+
+    /// The move, legal or not, that a word in capitals stands for. Whether the game knows the word
+    /// must not depend on the position.
+    fn read(_word: &str, _at: &Self::Position) -> Option<usize> {
+        None
+    }
+
+    /// Makes `table` fit `board`. It may have served another board before.
+    fn tabulate(table: &mut Self::Table, board: &Board, pace: &mut Pace) -> Result<(), Error>;
+
+    /// What the table, a position and every question to them take.
     fn table_effort(len: u64, parameter: u64) -> Effort;
 
     /// By how much the mover outscores the other from `at` on.
-    fn margin(table: &Self::Table, row: &Row, at: Position, pace: &mut Pace) -> Result<i64, Error>;
-
-    /// [`Game::margin`] at each of the successive positions of one game.
-    fn margins_along(
-        table: &Self::Table,
-        row: &Row,
-        path: &[Position],
+    fn margin(
+        table: &mut Self::Table,
+        board: &Board,
+        at: &Self::Position,
         pace: &mut Pace,
-    ) -> Result<Vec<i64>, Error> {
-        let mut margins = Vec::with_capacity(path.len());
-        for &at in path {
-            pace.spend(1)?;
-            margins.push(Self::margin(table, row, at, pace)?);
+    ) -> Result<i64, Error>;
+
+    /// Shows `emit` each legal move, its points, and the other player's margin after it.
+    fn try_moves(
+        table: &mut Self::Table,
+        board: &Board,
+        at: &Self::Position,
+        pace: &mut Pace,
+        mut emit: impl FnMut(usize, i64, i64),
+    ) -> Result<(), Error> {
+        for chosen in Self::legal(board, at).iter() {
+            pace.spend(4)?;
+            let mut next = at.clone();
+            let points = Self::play(board, &mut next, chosen);
+            emit(chosen, points, Self::margin(table, board, &next, pace)?);
         }
-        Ok(margins)
+        Ok(())
     }
 
-    /// Shows `emit` a line of perfect play from `at`: the smallest best move each turn. Finding a
-    /// move of x stones takes x look-ups, so the line takes O(n) of them.
+    /// Fills `margins` with the margin before each of the `played` moves, and at the position
+    /// `_after` them all.
+    fn margins_along(
+        table: &mut Self::Table,
+        board: &Board,
+        played: &[u32],
+        _after: &Self::Position,
+        margins: &mut [i64],
+        pace: &mut Pace,
+    ) -> Result<(), Error> {
+        let mut at = Self::opening(board, pace)?;
+        margins[0] = Self::margin(table, board, &at, pace)?;
+        for (margin, &chosen) in margins[1..].iter_mut().zip(played) {
+            pace.spend(2)?;
+            Self::play(board, &mut at, chosen as usize);
+            *margin = Self::margin(table, board, &at, pace)?;
+        }
+        Ok(())
+    }
+
+    /// Shows `emit` a line of perfect play from `at`: here, the smallest best move each turn. The
+    /// caller checks that the line reaches the end of the game.
     fn line(
-        table: &Self::Table,
-        row: &Row,
-        mut at: Position,
+        table: &mut Self::Table,
+        board: &Board,
+        at: &Self::Position,
         pace: &mut Pace,
         mut emit: impl FnMut(usize),
     ) -> Result<(), Error> {
+        let mut at = at.clone();
+        let mut best = Self::margin(table, board, &at, pace)?;
         'turns: loop {
-            let best = Self::margin(table, row, at, pace)?;
-            for chosen in Self::legal(at).iter() {
+            let before = at.clone();
+            for chosen in Self::legal(board, &before).iter() {
                 pace.spend(2)?;
-                let (points, next) = Self::play(row, at, chosen);
-                if points.checked_sub(Self::margin(table, row, next, pace)?) == Some(best) {
+                at.clone_from(&before);
+                let points = Self::play(board, &mut at, chosen);
+                let reply = Self::margin(table, board, &at, pace)?;
+                if points.checked_sub(reply) == Some(best) {
                     emit(chosen);
-                    at = next;
+                    best = reply;
                     continue 'turns;
                 }
             }
@@ -132,8 +151,9 @@ pub(crate) trait Game: Sized {
 
     /// What [`Game::scores`] takes.
     fn effort(len: u64, parameter: u64) -> Effort {
-        let table = Self::table_effort(len, parameter);
-        Effort { nanos: table.nanos + 15 * len, cells: table.cells + len + 1 }
+        const NANOS_A_MOVE: u64 = 15;
+        let (table, prefix_sums) = (Self::table_effort(len, parameter), len + 1);
+        Effort { nanos: table.nanos + NANOS_A_MOVE * len, cells: table.cells + prefix_sums }
     }
 }
 

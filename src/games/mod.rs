@@ -1,27 +1,36 @@
 //! The games: one file each, with its rules, algorithm and cost.
 
 mod analysis;
+mod board;
+mod cost;
 mod either_end;
+mod front;
 mod game;
 mod kernel;
+mod moves;
 #[cfg(test)]
 pub(crate) mod plain;
-mod position;
+mod progress;
 mod query;
 mod rules;
 mod scores;
+mod span;
 mod sums;
+mod turns;
 mod variant;
 
-pub(crate) use game::{Cost, Effort, Facts, Game, WithGame, checked_magnitude};
+pub(crate) use board::Board;
+pub(crate) use cost::{Cost, Effort};
+pub(crate) use game::{Facts, Game, WithGame, checked_magnitude};
 pub(crate) use kernel::{Kernel, OptionalKernel, WithKernel};
-pub(crate) use position::Turn;
+pub(crate) use moves::Moves;
 pub(crate) use query::Include;
 pub use query::{MoveValue, Query, Solution};
-pub(crate) use rules::Rule;
 pub use rules::Rules;
+pub(crate) use rules::{OwnRule, Rule};
 pub(crate) use scores::{Answer, DEFAULT_PLAYERS, Spelling};
 pub use scores::{Scores, Verdict};
+pub(crate) use turns::Turn;
 
 macro_rules! games {
     ($($(#[$doc:meta])* $name:ident = $number:literal in $module:ident,)*) => {
@@ -41,6 +50,13 @@ macro_rules! games {
             pub(crate) fn facts(self) -> &'static Facts {
                 match self {
                     $(Self::$name => &$module::$name::FACTS,)*
+                }
+            }
+
+            #[cfg(test)]
+            pub(crate) fn plain(self) -> plain::Plain {
+                match self {
+                    $(Self::$name => $module::reference::PLAIN,)*
                 }
             }
 

@@ -1,8 +1,28 @@
-//! Plain minimax over lists of stones: the reference that the tests hold every solver against.
+//! Plain minimax and plain recurrences over lists of stones: the references that the tests hold
+//! every solver against. They share no code with the solvers.
 
 use std::collections::HashMap;
 
-use super::{Game, Rule, Rules, Variant, WithGame};
+use fastrand::Rng;
+
+use super::{Rules, Variant};
+
+/// A game's rules once more, naively.
+#[derive(Clone, Copy)]
+pub(crate) struct Plain {
+    pub(crate) moves: fn(&State) -> Vec<Move>,
+    /// The mover's margin, for rows too long for [`Minimax`].
+    pub(crate) margin: fn(&State) -> i128,
+    pub(crate) default_parameter: usize,
+    /// Changes a random row into one that makes a game, and that is not too hard for minimax.
+    pub(crate) adapt_for_minimax: fn(&mut [i64], &mut Rng),
+}
+
+impl Plain {
+    pub(crate) const fn new(moves: fn(&State) -> Vec<Move>, margin: fn(&State) -> i128) -> Self {
+        Self { moves, margin, default_parameter: 0, adapt_for_minimax: |_, _| {} }
+    }
+}
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct State {
@@ -19,13 +39,12 @@ pub(crate) struct Move {
 
 impl State {
     pub(crate) fn opening(variant: Variant, rules: Rules, values: &[i64]) -> Self {
-        let parameter = match (variant.facts().rule, rules.max_take, rules.initial_m) {
-            (Some(Rule::MaxTake), 0, _) => 3,
-            (Some(Rule::InitialM), _, 0) => 1,
-            (_, max_take, initial_m) => max_take.max(initial_m),
+        let parameter = match rules.max_take.max(rules.initial_m) {
+            0 => variant.plain().default_parameter,
+            given => given as usize,
         };
         let stones = values.iter().map(|&value| value.into()).collect();
-        Self { stones, first_index: 0, parameter: parameter as usize }
+        Self { stones, first_index: 0, parameter }
     }
 
     pub(crate) fn taking_front(&self, count: usize, parameter: usize) -> Move {
@@ -34,14 +53,15 @@ impl State {
         Move { number: count as u32, points: taken.iter().sum(), next }
     }
 
-    pub(crate) fn removing_an_end(&self, points: fn(i128, &[i128]) -> i128) -> Vec<Move> {
+    /// `points` is given the removed stone and the sum of the rest.
+    pub(crate) fn removing_an_end(&self, points: fn(i128, i128) -> i128) -> Vec<Move> {
         let is_end = |&place: &usize| place == 0 || place + 1 == self.stones.len();
         let remove = |place| {
             let mut next = self.clone();
             let removed = next.stones.remove(place);
             next.first_index += usize::from(place == 0);
             let number = (self.first_index + place) as u32;
-            Move { number, points: points(removed, &next.stones), next }
+            Move { number, points: points(removed, next.stones.iter().sum()), next }
         };
         (0..self.stones.len()).filter(is_end).map(remove).collect()
     }
@@ -54,14 +74,7 @@ pub(crate) struct Minimax {
 
 impl Minimax {
     pub(crate) fn new(variant: Variant) -> Self {
-        struct PlainMoves;
-        impl WithGame for PlainMoves {
-            type Output = fn(&State) -> Vec<Move>;
-            fn run<G: Game>(self) -> Self::Output {
-                G::plain_moves
-            }
-        }
-        Self { moves: variant.with_game(PlainMoves), known: HashMap::new() }
+        Self { moves: variant.plain().moves, known: HashMap::new() }
     }
 
     /// By how much the mover outscores the other.
@@ -73,4 +86,47 @@ impl Minimax {
         let best = moves.iter().map(|step| step.points - self.margin(&step.next)).max();
         *self.known.entry(state.clone()).or_insert(best.unwrap_or(0))
     }
+}
+
+/// The margin where a move takes up to `most(parameter)` front stones, and a move of x stones
+/// changes the parameter to `next(parameter, x)`.
+pub(crate) fn margin_from_front(
+    state: &State,
+    most: fn(usize) -> usize,
+    next: fn(usize, usize) -> usize,
+) -> i128 {
+    // A parameter past the length allows the same moves as the length does.
+    let len = state.stones.len();
+    let mut margins = vec![vec![0; len + 1]; len + 1];
+    for start in (0..len).rev() {
+        let largest = if start == 0 { len } else { len.min(state.parameter.max(start)) };
+        for parameter in 1..=largest {
+            let mut points = 0;
+            let gains = (1..=most(parameter).min(len - start)).map(|count| {
+                points += state.stones[start + count - 1];
+                points - margins[start + count][next(parameter, count)]
+            });
+            margins[start][parameter] = gains.max().unwrap();
+        }
+    }
+    margins[0][state.parameter.min(len)]
+}
+
+/// The margin where a move removes the stone at either end. `points` is given that stone and the
+/// sum of the rest.
+pub(crate) fn margin_from_ends(stones: &[i128], points: fn(i128, i128) -> i128) -> i128 {
+    // While `start` is at work, `margins[end]` changes from the stones after it to those from it on.
+    let mut margins = vec![0; stones.len() + 1];
+    for start in (0..stones.len()).rev() {
+        let mut sum = 0;
+        for end in start + 1..=stones.len() {
+            let (front, back) = (stones[start], stones[end - 1]);
+            sum += back;
+            margins[end] = i128::max(
+                points(front, sum - front) - margins[end],
+                points(back, sum - back) - margins[end - 1],
+            );
+        }
+    }
+    margins[stones.len()]
 }

@@ -1,9 +1,11 @@
 //! Predict the Winner: O(n) for a row alone, and the O(n²) recurrence for short rows in lanes,
 //! where it wins because it has no branch to mispredict.
 
-use super::position::{Moves, Position, Row};
+use std::ops::Range;
+
+use super::span::Span;
 use super::sums::Sums;
-use super::{Effort, Facts, Game, Kernel, Scores, Spelling, either_end};
+use super::{Board, Effort, Facts, Game, Kernel, Moves, Scores, Spelling, either_end};
 use crate::error::Error;
 use crate::pace::Pace;
 use crate::simd::{Columns, Lanes};
@@ -19,56 +21,76 @@ impl Game for PredictTheWinner {
         title: "Predict the Winner",
         aliases: &["486", "877", "Removal Game"],
         summary: "Take the stone at either end and score its value.",
-        move_phrase: "take stone {}",
+        typing: "a stone's index, L or R",
         rule: None,
         spelling: Spelling::FirstDoesNotLose,
     };
 
+    type Position = Span;
     type Table = ();
     type Kernel = Self;
 
-    #[cfg(test)]
-    fn plain_moves(state: &super::plain::State) -> Vec<super::plain::Move> {
-        state.removing_an_end(|removed, _| removed)
+    fn opening(board: &Board, _: &mut Pace) -> Result<Span, Error> {
+        Ok(Span::whole(board.len()))
     }
 
-    fn legal(at: Position) -> Moves {
+    fn legal(_: &Board, at: &Span) -> impl Moves {
         at.ends()
     }
 
-    fn play(row: &Row, at: Position, index: usize) -> (i64, Position) {
-        (row.values[index], at.without_end(index))
+    fn most_moves(_: u64, _: u64) -> u64 {
+        2
     }
 
-    fn tabulate(_: &Row, _: usize, _: &mut Pace) -> Result<(), Error> {
+    fn touched(_: &Span, index: usize) -> Range<usize> {
+        index..index + 1
+    }
+
+    fn play(board: &Board, at: &mut Span, index: usize) -> i64 {
+        at.remove_end(index);
+        board.values[index]
+    }
+
+    fn say(index: usize) -> String {
+        format!("take stone {index}")
+    }
+
+    fn read(word: &str, at: &Span) -> Option<usize> {
+        at.end_named(word)
+    }
+
+    fn tabulate((): &mut (), _: &Board, _: &mut Pace) -> Result<(), Error> {
         Ok(())
     }
 
     fn table_effort(len: u64, _: u64) -> Effort {
-        Effort { nanos: 30 * len, cells: 3 * len }
+        either_end::analysis_effort(len)
     }
 
-    fn margin((): &(), row: &Row, at: Position, pace: &mut Pace) -> Result<i64, Error> {
-        either_end::margin::<1>(&row.values[at.stones()], pace)
+    fn margin((): &mut (), board: &Board, at: &Span, pace: &mut Pace) -> Result<i64, Error> {
+        either_end::margin::<1>(&board.values[at.stones()], pace)
     }
 
     fn margins_along(
-        (): &(),
-        row: &Row,
-        path: &[Position],
+        (): &mut (),
+        board: &Board,
+        played: &[u32],
+        after: &Span,
+        margins: &mut [i64],
         pace: &mut Pace,
-    ) -> Result<Vec<i64>, Error> {
-        either_end::margins_along::<1>(row.values, path, pace)
+    ) -> Result<(), Error> {
+        let note = |turn: usize, _, margin| margins[turn] = margin;
+        either_end::margins_back::<1>(board.values, *after, played, Span::is_behind, pace, note)
     }
 
     fn line(
-        (): &(),
-        row: &Row,
-        at: Position,
+        (): &mut (),
+        board: &Board,
+        at: &Span,
         pace: &mut Pace,
         emit: impl FnMut(usize),
     ) -> Result<(), Error> {
-        either_end::line::<1>(row.values, at, pace, emit)
+        either_end::line::<1>(board.values, *at, pace, emit)
     }
 
     fn scores(row: &[i64], _: u64, _: usize, pace: &mut Pace) -> Result<Scores, Error> {
@@ -140,4 +162,19 @@ fn share_prefixes<V: Lanes>(sums: &[V], shares: &mut [V]) {
             }
         },
     );
+}
+
+#[cfg(test)]
+pub(super) mod reference {
+    use crate::games::plain::{Move, Plain, State, margin_from_ends};
+
+    pub(crate) const PLAIN: Plain = Plain::new(moves, margin);
+
+    fn moves(state: &State) -> Vec<Move> {
+        state.removing_an_end(|removed, _| removed)
+    }
+
+    fn margin(state: &State) -> i128 {
+        margin_from_ends(&state.stones, |removed, _| removed)
+    }
 }

@@ -1,6 +1,6 @@
 //! One game with everything that can be asked about it.
 
-use super::{Cost, Game, Rules, Scores, Turn, Variant, WithGame, analysis, checked_magnitude};
+use super::{Cost, Game, Rules, Scores, Variant, WithGame, analysis, checked_magnitude};
 use crate::error::Error;
 use crate::pace::Pace;
 use crate::simd::Values;
@@ -149,18 +149,6 @@ impl<'a> Query<'a> {
         }
         self.variant.with_game(Solve(self, pace))
     }
-
-    /// What each of the played moves did.
-    pub(crate) fn turns(self) -> Result<Vec<Turn>, Error> {
-        struct Turns<'a>(Query<'a>);
-        impl WithGame for Turns<'_> {
-            type Output = Result<Vec<Turn>, Error>;
-            fn run<G: Game>(self) -> Self::Output {
-                analysis::turns::<G>(self.0)
-            }
-        }
-        self.variant.with_game(Turns(self))
-    }
 }
 
 impl Include {
@@ -177,14 +165,19 @@ impl Include {
         len: usize,
         played: usize,
     ) -> Cost {
-        struct Estimate(Include, [usize; 3]);
+        struct Estimate {
+            include: Include,
+            parameter: u64,
+            len: u64,
+            played: u64,
+        }
         impl WithGame for Estimate {
             type Output = Cost;
             fn run<G: Game>(self) -> Cost {
-                let Self(include, [parameter, len, played]) = self;
-                analysis::cost::<G>(include, parameter, len, played)
+                analysis::cost::<G>(self.include, self.parameter, self.len, self.played)
             }
         }
-        variant.with_game(Estimate(self, [parameter, len, played]))
+        let [parameter, len, played] = [parameter, len, played].map(|number| number as u64);
+        variant.with_game(Estimate { include: self, parameter, len, played })
     }
 }

@@ -25,13 +25,13 @@ impl Rule {
             Self::InitialM => "initial_m",
         }
     }
+}
 
-    pub(crate) fn default(self) -> u32 {
-        match self {
-            Self::MaxTake => 3,
-            Self::InitialM => 1,
-        }
-    }
+/// The one rule that a game has.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct OwnRule {
+    pub(crate) rule: Rule,
+    pub(crate) default: u32,
 }
 
 impl Rules {
@@ -50,12 +50,12 @@ impl Rules {
     /// The value of the one rule that `variant` has, or zero if it has none.
     pub(crate) fn parameter(self, variant: Variant) -> Result<usize, Error> {
         let own = variant.facts().rule;
-        let mut parameter = own.map_or(0, Rule::default);
+        let mut parameter = own.map_or(0, |own| own.default);
         for (rule, value) in [(Rule::MaxTake, self.max_take), (Rule::InitialM, self.initial_m)] {
             if value == 0 {
                 continue;
             }
-            if own != Some(rule) {
+            if own.is_none_or(|own| own.rule != rule) {
                 let message = format!("{variant} has no rule {}; leave it unset", rule.name());
                 return Err(Error::new(ErrorKind::InvalidRules, message));
             }

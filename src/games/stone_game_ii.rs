@@ -16,10 +16,10 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use super::front::Front;
 use super::kernel::in_one_lane;
-use super::position::{Moves, Position, Row};
 use super::sums::Sums;
-use super::{Effort, Facts, Game, Kernel, Rule, Scores, Spelling};
+use super::{Board, Effort, Facts, Game, Kernel, Moves, OwnRule, Rule, Scores, Spelling};
 use crate::error::Error;
 use crate::pace::{Pace, room_for};
 use crate::simd::{Columns, Lanes, Single};
@@ -33,40 +33,53 @@ impl Game for StoneGameIi {
         aliases: &["1140", "Stone Game 2"],
         summary: "Take X piles from the front, 1 <= X <= 2M, and score them; then M = max(M, X). \
                   M starts at initial_m (1).",
-        move_phrase: "take {}",
-        rule: Some(Rule::InitialM),
+        typing: "a count of piles",
+        rule: Some(OwnRule { rule: Rule::InitialM, default: 1 }),
         spelling: Spelling::FirstScore,
     };
 
+    type Position = Front;
     type Table = Shares;
     type Kernel = Self;
 
-    #[cfg(test)]
-    fn plain_moves(state: &super::plain::State) -> Vec<super::plain::Move> {
-        let counts = (1..=state.stones.len()).filter(|&x| x <= 2 * state.parameter);
-        counts.map(|x| state.taking_front(x, state.parameter.max(x))).collect()
+    fn opening(board: &Board, _: &mut Pace) -> Result<Front, Error> {
+        Ok(Front { next: 0, most: board.parameter.saturating_mul(2) })
     }
 
-    fn legal(at: Position) -> Moves {
-        at.takes(at.parameter.saturating_mul(2))
+    fn legal(board: &Board, at: &Front) -> impl Moves {
+        at.counts(board)
     }
 
-    fn play(row: &Row, at: Position, count: usize) -> (i64, Position) {
-        at.take_front(row, count, at.parameter.max(count))
+    fn most_moves(len: u64, _: u64) -> u64 {
+        len
     }
 
-    fn tabulate(row: &Row, initial_m: usize, pace: &mut Pace) -> Result<Shares, Error> {
-        let plan = Plan::new(row.values.len(), initial_m);
+    fn touched(at: &Front, count: usize) -> Range<usize> {
+        at.first(count)
+    }
+
+    fn play(board: &Board, at: &mut Front, count: usize) -> i64 {
+        at.most = at.most.max(2 * count);
+        at.take(board, count)
+    }
+
+    fn say(count: usize) -> String {
+        format!("take {count}")
+    }
+
+    fn tabulate(table: &mut Shares, board: &Board, pace: &mut Pace) -> Result<(), Error> {
+        let plan = Plan::new(board.len(), board.parameter);
         // Asked for at once, so that a table too large for the machine fails before any work.
         let mut cells =
             room_for(plan.len + 1 + plan.columns.iter().map(|c| c.piles.len()).sum::<usize>())?;
         let mut starts = Vec::with_capacity(plan.columns.len() + 1);
-        let mut columns = Single { row: row.values, zero: 0i64 };
+        let mut columns = Single { row: board.values, zero: 0i64 };
         solve(&plan, 0, &mut columns, &mut Vec::new(), pace, |shares| {
             starts.push(cells.len());
             cells.extend_from_slice(shares);
         })?;
-        Ok(Shares { plan, starts, cells })
+        *table = Shares { plan, starts, cells };
+        Ok(())
     }
 
     fn table_effort(len: u64, initial_m: u64) -> Effort {
@@ -75,8 +88,8 @@ impl Game for StoneGameIi {
         Effort { nanos: solving.nanos.saturating_mul(3), cells }
     }
 
-    fn margin(table: &Shares, row: &Row, at: Position, _: &mut Pace) -> Result<i64, Error> {
-        Ok(row.margin_of_share(at, table.get(at.front, at.parameter)))
+    fn margin(table: &mut Shares, board: &Board, at: &Front, _: &mut Pace) -> Result<i64, Error> {
+        Ok(at.margin_of_share(board, table.get(at.next, at.most / 2)))
     }
 
     fn scores(
@@ -129,6 +142,7 @@ fn states(len: u64, initial_m: u64) -> u64 {
 }
 
 /// The states to solve, which depend on the length and the first M alone.
+#[derive(Default)]
 struct Plan {
     len: usize,
     initial_m: usize,
@@ -198,6 +212,7 @@ impl Plan {
 }
 
 /// Every solved state.
+#[derive(Default)]
 pub(super) struct Shares {
     plan: Plan,
     /// Where each run of `cells` starts: the unlimited game, then the columns from the top down.
@@ -207,7 +222,7 @@ pub(super) struct Shares {
 
 impl Shares {
     fn get(&self, pile: usize, m: usize) -> i64 {
-        match self.plan.columns.get(m - self.plan.initial_m) {
+        match self.plan.columns.get(m.saturating_sub(self.plan.initial_m)) {
             Some(Column { piles, .. }) if pile < piles.end => {
                 self.cells[self.starts[1 + self.plan.top() - m] + pile - piles.start]
             }
@@ -350,5 +365,21 @@ fn settle<V: Lanes>(block: &mut [V], sums: &[V]) {
 fn lower<V: Lanes>(cells: &mut [V], bounds: &[V]) {
     for (cell, &bound) in cells.iter_mut().zip(bounds) {
         *cell = cell.least(bound);
+    }
+}
+
+#[cfg(test)]
+pub(super) mod reference {
+    use crate::games::plain::{Move, Plain, State, margin_from_front};
+
+    pub(crate) const PLAIN: Plain = Plain { default_parameter: 1, ..Plain::new(moves, margin) };
+
+    fn moves(state: &State) -> Vec<Move> {
+        let counts = (1..=state.stones.len()).filter(|&x| x <= 2 * state.parameter);
+        counts.map(|x| state.taking_front(x, state.parameter.max(x))).collect()
+    }
+
+    fn margin(state: &State) -> i128 {
+        margin_from_front(state, |m| 2 * m, |m, x| m.max(x))
     }
 }

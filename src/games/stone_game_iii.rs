@@ -4,10 +4,11 @@
 //! For k = 3 the window is three registers; for any other k it is a monotonic queue.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
+use super::front::Front;
 use super::kernel::in_one_lane;
-use super::position::{Moves, Position, Row};
-use super::{Effort, Facts, Game, Kernel, Rule, Scores, Spelling};
+use super::{Board, Effort, Facts, Game, Kernel, Moves, OwnRule, Rule, Scores, Spelling};
 use crate::error::Error;
 use crate::pace::{Pace, room_for};
 use crate::simd::{Columns, Lanes};
@@ -23,39 +24,56 @@ impl Game for StoneGameIii {
         title: "Stone Game III",
         aliases: &["1406", "Stone Game 3"],
         summary: "Take 1 to max_take (3) stones from the front and score their values.",
-        move_phrase: "take {}",
-        rule: Some(Rule::MaxTake),
+        typing: "a count of stones",
+        rule: Some(OwnRule { rule: Rule::MaxTake, default: 3 }),
         spelling: Spelling::Winner,
     };
 
+    type Position = Front;
     /// The mover's share from each stone on.
     type Table = Vec<i64>;
     type Kernel = Self;
 
-    #[cfg(test)]
-    fn plain_moves(state: &super::plain::State) -> Vec<super::plain::Move> {
-        let counts = (1..=state.stones.len()).filter(|&count| count <= state.parameter);
-        counts.map(|count| state.taking_front(count, state.parameter)).collect()
+    fn opening(board: &Board, _: &mut Pace) -> Result<Front, Error> {
+        Ok(Front { next: 0, most: board.parameter })
     }
 
-    fn legal(at: Position) -> Moves {
-        at.takes(at.parameter)
+    fn legal(board: &Board, at: &Front) -> impl Moves {
+        at.counts(board)
     }
 
-    fn play(row: &Row, at: Position, count: usize) -> (i64, Position) {
-        at.take_front(row, count, at.parameter)
+    fn most_moves(len: u64, max_take: u64) -> u64 {
+        max_take.min(len)
     }
 
-    fn tabulate(row: &Row, max_take: usize, pace: &mut Pace) -> Result<Vec<i64>, Error> {
-        shares(row.values, max_take, pace)
+    fn touched(at: &Front, count: usize) -> Range<usize> {
+        at.first(count)
+    }
+
+    fn play(board: &Board, at: &mut Front, count: usize) -> i64 {
+        at.take(board, count)
+    }
+
+    fn say(count: usize) -> String {
+        format!("take {count}")
+    }
+
+    fn tabulate(table: &mut Vec<i64>, board: &Board, pace: &mut Pace) -> Result<(), Error> {
+        *table = shares(board.values, board.parameter, pace)?;
+        Ok(())
     }
 
     fn table_effort(len: u64, max_take: u64) -> Effort {
         Effort { nanos: 15 * len, cells: len + max_take.min(len) + 2 }
     }
 
-    fn margin(shares: &Vec<i64>, row: &Row, at: Position, _: &mut Pace) -> Result<i64, Error> {
-        Ok(row.margin_of_share(at, shares[at.front]))
+    fn margin(
+        shares: &mut Vec<i64>,
+        board: &Board,
+        at: &Front,
+        _: &mut Pace,
+    ) -> Result<i64, Error> {
+        Ok(at.margin_of_share(board, shares[at.next]))
     }
 
     fn scores(
@@ -123,4 +141,20 @@ fn shares(values: &[i64], max_take: usize, pace: &mut Pace) -> Result<Vec<i64>, 
         shares[index] = sum - shares[window[window.len() - 1]];
     }
     Ok(shares)
+}
+
+#[cfg(test)]
+pub(super) mod reference {
+    use crate::games::plain::{Move, Plain, State, margin_from_front};
+
+    pub(crate) const PLAIN: Plain = Plain { default_parameter: 3, ..Plain::new(moves, margin) };
+
+    fn moves(state: &State) -> Vec<Move> {
+        let counts = (1..=state.stones.len()).filter(|&count| count <= state.parameter);
+        counts.map(|count| state.taking_front(count, state.parameter)).collect()
+    }
+
+    fn margin(state: &State) -> i128 {
+        margin_from_front(state, |max_take| max_take, |max_take, _| max_take)
+    }
 }

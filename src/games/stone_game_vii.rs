@@ -4,8 +4,10 @@
 //! margin is the sum of the stones that the other player removes, and each player wants to remove
 //! as little as possible: Predict the Winner on the negated row.
 
-use super::position::{Moves, Position, Row};
-use super::{Effort, Facts, Game, Spelling, either_end};
+use std::ops::Range;
+
+use super::span::Span;
+use super::{Board, Effort, Facts, Game, Moves, Spelling, either_end};
 use crate::error::Error;
 use crate::pace::Pace;
 
@@ -17,66 +19,97 @@ impl Game for StoneGameVii {
         title: "Stone Game VII",
         aliases: &["1690", "Stone Game 7"],
         summary: "Remove the stone at either end and score the sum of the stones that remain.",
-        move_phrase: "remove stone {}",
+        typing: "a stone's index, L or R",
         rule: None,
         spelling: Spelling::Margin,
     };
 
+    type Position = Span;
     type Table = ();
     type Kernel = ();
 
-    #[cfg(test)]
-    fn plain_moves(state: &super::plain::State) -> Vec<super::plain::Move> {
-        state.removing_an_end(|_, rest| rest.iter().sum())
+    fn opening(board: &Board, _: &mut Pace) -> Result<Span, Error> {
+        Ok(Span::whole(board.len()))
     }
 
-    fn legal(at: Position) -> Moves {
+    fn legal(_: &Board, at: &Span) -> impl Moves {
         at.ends()
     }
 
-    fn play(row: &Row, at: Position, index: usize) -> (i64, Position) {
-        let next = at.without_end(index);
-        (row.sum(next.stones()), next)
+    fn most_moves(_: u64, _: u64) -> u64 {
+        2
     }
 
-    fn tabulate(_: &Row, _: usize, _: &mut Pace) -> Result<(), Error> {
+    fn touched(_: &Span, index: usize) -> Range<usize> {
+        index..index + 1
+    }
+
+    fn play(board: &Board, at: &mut Span, index: usize) -> i64 {
+        at.remove_end(index);
+        board.sum(at.stones())
+    }
+
+    fn say(index: usize) -> String {
+        format!("remove stone {index}")
+    }
+
+    fn read(word: &str, at: &Span) -> Option<usize> {
+        at.end_named(word)
+    }
+
+    fn tabulate((): &mut (), _: &Board, _: &mut Pace) -> Result<(), Error> {
         Ok(())
     }
 
     fn table_effort(len: u64, _: u64) -> Effort {
-        Effort { nanos: 30 * len, cells: 3 * len }
+        either_end::analysis_effort(len)
     }
 
-    fn margin((): &(), row: &Row, at: Position, pace: &mut Pace) -> Result<i64, Error> {
-        let negated = either_end::margin::<-1>(&row.values[at.stones()], pace)?;
-        Ok(removed_by_the_other(row, at, negated))
+    fn margin((): &mut (), board: &Board, at: &Span, pace: &mut Pace) -> Result<i64, Error> {
+        let negated = either_end::margin::<-1>(&board.values[at.stones()], pace)?;
+        Ok(removed_by_the_other(board, *at, negated))
     }
 
     fn margins_along(
-        (): &(),
-        row: &Row,
-        path: &[Position],
+        (): &mut (),
+        board: &Board,
+        played: &[u32],
+        after: &Span,
+        margins: &mut [i64],
         pace: &mut Pace,
-    ) -> Result<Vec<i64>, Error> {
-        let mut margins = either_end::margins_along::<-1>(row.values, path, pace)?;
-        for (margin, &at) in margins.iter_mut().zip(path) {
-            *margin = removed_by_the_other(row, at, *margin);
-        }
-        Ok(margins)
+    ) -> Result<(), Error> {
+        let note =
+            |turn: usize, at, negated| margins[turn] = removed_by_the_other(board, at, negated);
+        either_end::margins_back::<-1>(board.values, *after, played, Span::is_behind, pace, note)
     }
 
     fn line(
-        (): &(),
-        row: &Row,
-        at: Position,
+        (): &mut (),
+        board: &Board,
+        at: &Span,
         pace: &mut Pace,
         emit: impl FnMut(usize),
     ) -> Result<(), Error> {
-        either_end::line::<-1>(row.values, at, pace, emit)
+        either_end::line::<-1>(board.values, *at, pace, emit)
     }
 }
 
 /// `negated_margin` is what the other removes less what the mover does; the two add up to the sum.
-fn removed_by_the_other(row: &Row, at: Position, negated_margin: i64) -> i64 {
-    row.sum(at.stones()).midpoint(negated_margin)
+fn removed_by_the_other(board: &Board, at: Span, negated_margin: i64) -> i64 {
+    board.sum(at.stones()).midpoint(negated_margin)
+}
+
+#[cfg(test)]
+pub(super) mod reference {
+    use crate::games::plain::{Move, Plain, State, margin_from_ends};
+
+    pub(crate) const PLAIN: Plain = Plain::new(moves, margin);
+
+    fn moves(state: &State) -> Vec<Move> {
+        state.removing_an_end(|_, rest| rest)
+    }
+
+    fn margin(state: &State) -> i128 {
+        margin_from_ends(&state.stones, |_, rest| rest)
+    }
 }

@@ -4,16 +4,17 @@
 //! stones merged, the mover's margin is d[j] = max(d[j+1], P[j+1] - d[j+1]): leave the choice of
 //! later moves as it is, or stop at the next stone.
 
-use super::position::{Moves, Position, Row};
-use super::{Effort, Facts, Game, Spelling};
+use std::ops::Range;
+
+use super::{Board, Effort, Facts, Game, Moves, Spelling};
 use crate::error::Error;
 use crate::pace::Pace;
 
 pub(super) struct StoneGameViii;
 
 /// How many stones the front one stands for.
-fn merged(at: Position) -> usize {
-    at.front.max(1)
+fn in_front(merged: usize) -> usize {
+    merged.max(1)
 }
 
 impl Game for StoneGameViii {
@@ -23,17 +24,76 @@ impl Game for StoneGameViii {
         aliases: &["1872", "Stone Game 8"],
         summary: "Replace X >= 2 front stones by one stone worth their sum, and score that sum. \
                   The game ends at one stone.",
-        move_phrase: "merge {}",
+        typing: "a count of stones",
         rule: None,
         spelling: Spelling::Margin,
     };
 
+    /// How many stones have been merged: none at first.
+    type Position = usize;
     /// The mover's margin for each number of merged stones.
     type Table = Vec<i64>;
     type Kernel = ();
 
-    #[cfg(test)]
-    fn plain_moves(state: &super::plain::State) -> Vec<super::plain::Move> {
+    fn opening(_: &Board, _: &mut Pace) -> Result<usize, Error> {
+        Ok(0)
+    }
+
+    fn legal(board: &Board, &merged: &usize) -> impl Moves {
+        2..board.len() + 2 - in_front(merged)
+    }
+
+    fn most_moves(len: u64, _: u64) -> u64 {
+        len
+    }
+
+    fn touched(&merged: &usize, count: usize) -> Range<usize> {
+        merged..in_front(merged) + count - 1
+    }
+
+    fn play(board: &Board, merged: &mut usize, count: usize) -> i64 {
+        *merged = Self::touched(merged, count).end;
+        board.sum(0..*merged)
+    }
+
+    fn say(count: usize) -> String {
+        format!("merge {count}")
+    }
+
+    fn tabulate(table: &mut Vec<i64>, board: &Board, pace: &mut Pace) -> Result<(), Error> {
+        let margins = pace.cells(table, board.len() + 2, 0)?;
+        margins[in_front(board.len())] = 0;
+        let mut best = i64::MIN;
+        for merged in (1..board.len()).rev() {
+            pace.spend(1)?;
+            // Only a move far worse than merging everything can saturate.
+            best = best.max(board.sum(0..merged + 1).saturating_sub(margins[merged + 1]));
+            margins[merged] = best;
+        }
+        Ok(())
+    }
+
+    fn table_effort(len: u64, _: u64) -> Effort {
+        Effort { nanos: 3 * len, cells: len + 2 }
+    }
+
+    fn margin(
+        margins: &mut Vec<i64>,
+        _: &Board,
+        &merged: &usize,
+        _: &mut Pace,
+    ) -> Result<i64, Error> {
+        Ok(margins[in_front(merged)])
+    }
+}
+
+#[cfg(test)]
+pub(super) mod reference {
+    use crate::games::plain::{Move, Plain, State};
+
+    pub(crate) const PLAIN: Plain = Plain::new(moves, margin);
+
+    fn moves(state: &State) -> Vec<Move> {
         let merge = |count| {
             let mut merging = state.taking_front(count, 0);
             merging.next.stones.insert(0, merging.points);
@@ -42,33 +102,18 @@ impl Game for StoneGameViii {
         (2..=state.stones.len()).map(merge).collect()
     }
 
-    fn legal(at: Position) -> Moves {
-        Moves::Counts(2, at.back + 1 - merged(at))
-    }
-
-    fn play(row: &Row, at: Position, count: usize) -> (i64, Position) {
-        let front = merged(at) + count - 1;
-        (row.sum(0..front), Position { front, ..at })
-    }
-
-    fn tabulate(row: &Row, _: usize, pace: &mut Pace) -> Result<Vec<i64>, Error> {
-        let (len, mut margins) = (row.values.len(), Vec::new());
-        pace.cells(&mut margins, len + 2, 0)?;
-        let mut best = i64::MIN;
+    /// Tries every move from every number of merged stones.
+    fn margin(state: &State) -> i128 {
+        let len = state.stones.len();
+        let mut margins = vec![0; len + 2];
         for merged in (1..len).rev() {
-            pace.spend(1)?;
-            // Only a move far worse than merging everything can saturate.
-            best = best.max(row.sum(0..merged + 1).saturating_sub(margins[merged + 1]));
-            margins[merged] = best;
+            let mut sum: i128 = state.stones[..merged].iter().sum();
+            let gains = (merged..len).map(|last| {
+                sum += state.stones[last];
+                sum - margins[last + 1]
+            });
+            margins[merged] = gains.max().unwrap();
         }
-        Ok(margins)
-    }
-
-    fn table_effort(len: u64, _: u64) -> Effort {
-        Effort { nanos: 3 * len, cells: len + 2 }
-    }
-
-    fn margin(margins: &Vec<i64>, _: &Row, at: Position, _: &mut Pace) -> Result<i64, Error> {
-        Ok(margins[merged(at)])
+        margins[1]
     }
 }

@@ -27,7 +27,7 @@ const SOME_ROWS_FAILED: u8 = 1;
 pub(super) fn run(mut args: Args) -> Result<ExitCode, String> {
     let started = Instant::now();
     args.input.check()?;
-    args.game.warn_of_zeros();
+    args.game.warn_of_zeros(args.variant);
     let named_format = args.named_format()?;
     if args.files.is_empty() {
         args.files.push("-".into());

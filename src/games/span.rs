@@ -1,0 +1,51 @@
+//! The position of the games that take from both ends.
+
+use std::ops::Range;
+
+use super::moves::Pair;
+
+/// The stones that are left: from `front` up to, but not including, `back`.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Span {
+    pub(super) front: usize,
+    pub(super) back: usize,
+}
+
+impl Span {
+    pub(super) fn whole(len: usize) -> Self {
+        Self { front: 0, back: len }
+    }
+
+    pub(super) fn stones(self) -> Range<usize> {
+        self.front..self.back
+    }
+
+    pub(super) fn len(self) -> usize {
+        self.back - self.front
+    }
+
+    /// The indices of the stones at its ends.
+    pub(super) fn ends(self) -> Pair {
+        if self.len() == 0 { Pair::NONE } else { Pair::of(self.front, self.back - 1) }
+    }
+
+    /// The last stone counts as the front one.
+    pub(super) fn remove_end(&mut self, index: usize) {
+        let is_front = usize::from(index == self.front);
+        (self.front, self.back) = (self.front + is_front, self.back + is_front - 1);
+    }
+
+    /// Whether it lies behind this stone.
+    pub(super) fn is_behind(self, index: usize) -> bool {
+        index < self.front
+    }
+
+    /// The index of the end that a person calls `L` or `R`.
+    pub(super) fn end_named(self, word: &str) -> Option<usize> {
+        match word {
+            "L" | "L1" => Some(self.front),
+            "R" | "R1" => Some(self.back.saturating_sub(1)),
+            _ => None,
+        }
+    }
+}
