@@ -28,9 +28,10 @@ const GAMES_PER_VARIANT: usize = 4000;
 
 pub async fn run(seconds: u64) {
     let rng = &mut Rng::with_seed(1);
+    let variants = variant_numbers();
     let make = |index: usize| {
         let len = if index % 1000 == 999 { rng.usize(..4000) } else { rng.usize(..100) };
-        let (variant, values) = ((index / GAMES_PER_VARIANT + 1) as i32, random_row(rng, len));
+        let (variant, values) = (variants[index / GAMES_PER_VARIANT], random_row(rng, len));
         let scores = scores_of(variant, &values);
         (
             pb::SolveRequest {
@@ -45,7 +46,7 @@ pub async fn run(seconds: u64) {
     };
     let soak = Arc::new(Soak {
         server: Server::start("--memory-limit 256MiB --stall-timeout 20s"),
-        games: (0..6 * GAMES_PER_VARIANT).map(make).collect(),
+        games: (0..variants.len() * GAMES_PER_VARIANT).map(make).collect(),
         right: 0.into(),
         wrong: 0.into(),
         lost: 0.into(),
@@ -183,7 +184,7 @@ impl Soak {
     }
 
     async fn batch(&self, mut stub: Stub, rng: &mut Rng) {
-        let first = rng.usize(..6) * GAMES_PER_VARIANT;
+        let first = rng.usize(..self.games.len() / GAMES_PER_VARIANT) * GAMES_PER_VARIANT;
         let games: Vec<usize> =
             (0..rng.usize(..20_000)).map(|_| first + rng.usize(..GAMES_PER_VARIANT)).collect();
         let rows: Vec<_> = games.iter().map(|&game| self.games[game].0.values.clone()).collect();

@@ -134,3 +134,20 @@ fn move_values<G: Game>(
     pace.sort_by_key(&mut moves, |open| (open.loss, open.choice))?;
     Ok(moves)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::games::stone_game_iii::StoneGameIii;
+
+    #[test]
+    fn a_line_that_finds_no_best_move_is_an_internal_error() {
+        let pace = &mut Pace::unchecked();
+        let (board, mut table) = (Board::new(&[1, 2, 3, 7, 5], 3, pace).unwrap(), Vec::new());
+        StoneGameIii::tabulate(&mut table, &board, pace).unwrap();
+        table[0] += 1;
+        let game = Progress::<StoneGameIii>::opening(&board, pace).unwrap();
+        let error = play_out(&mut table, &board, game, pace, |_| {}).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Internal);
+    }
+}

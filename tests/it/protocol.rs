@@ -27,10 +27,11 @@ async fn empty_stream_and_ping_pong() {
 #[tokio::test]
 async fn a_long_mixed_stream_is_answered_in_order() {
     let (server, rng) = (HOST.start("--threads 3"), &mut fastrand::Rng::with_seed(1));
+    let variants = variant_numbers();
     let request = |index: usize| {
         let len = if index.is_multiple_of(500) { rng.usize(..1200) } else { rng.usize(..30) };
         SolveRequest {
-            variant: rng.i32(1..=6),
+            variant: *rng.choice(&variants).unwrap(),
             values: random_row(rng, len),
             id: index.to_string(),
             ..Default::default()
@@ -105,7 +106,8 @@ async fn analysis_and_rules_reach_the_solver() {
 async fn batches_in_every_encoding() {
     let (server, rng) = (HOST.start(""), &mut fastrand::Rng::with_seed(2));
     let mut stub = server.stub().await;
-    for (variant, count) in [(1, 30_000), (2, 3000), (3, 0), (4, 5), (5, 100), (6, 100)] {
+    let sizes = variant_numbers().into_iter().flat_map(|variant| [(variant, 0), (variant, 300)]);
+    for (variant, count) in sizes.chain([(Variant::StoneGameIii.into(), 30_000)]) {
         let rows: Vec<Vec<i64>> =
             (0..count).map(|_| (0..rng.usize(..60)).map(|_| rng.i8(..).into()).collect()).collect();
         let wanted: Vec<_> = rows.iter().map(|row| scores_of(variant, row)).collect();

@@ -23,7 +23,8 @@ pub fn heavy(piles: usize) -> SolveRequest {
 }
 
 pub fn random_row(rng: &mut fastrand::Rng, len: usize) -> Vec<i64> {
-    (0..len).map(|_| rng.i64(-10_000..=10_000)).collect()
+    // Termites has no move without a zero.
+    (0..len).map(|_| if rng.u8(..16) == 0 { 0 } else { rng.i64(-10_000..=10_000) }).collect()
 }
 
 pub fn batch(variant: Variant, rows: &[Vec<i64>]) -> SolveBatchRequest {
@@ -52,6 +53,15 @@ pub fn as_raw(mut batch: SolveBatchRequest, size: usize) -> SolveBatchRequest {
         raw_values: Some(pb::RawValues { r#type: size.ilog2() as i32 + 1, data }),
         ..batch
     }
+}
+
+/// The number in the schema of every variant that the library has.
+pub fn variant_numbers() -> Vec<i32> {
+    let number = |variant: &stonegame::Variant| {
+        let name = format!("VARIANT_{}", variant.name().to_uppercase().replace('-', "_"));
+        Variant::from_str_name(&name).unwrap_or_else(|| panic!("the schema lacks {name}")) as i32
+    };
+    stonegame::Variant::ALL.iter().map(number).collect()
 }
 
 pub fn library_variant(number: i32) -> stonegame::Variant {
