@@ -98,15 +98,15 @@ fn play_out<G: Game>(
     pace: &mut Pace,
     mut emit: impl FnMut(usize),
 ) -> Result<Scores, Error> {
-    G::line(table, board, &game.at.clone(), pace, |chosen| {
-        game.play(board, chosen);
+    G::play_line(table, board, &mut game.at, pace, |chosen, points| {
+        game.tally.add(points);
         emit(chosen);
     })?;
     if !game.is_over(board) {
         let message = format!("the solver of {} found no best move, which is a bug", G::FACTS.name);
         return Err(Error::new(ErrorKind::Internal, message));
     }
-    game.scores()
+    game.tally.scores()
 }
 
 /// What a mover gives away who could have had `best`, scores `points` and leaves the other `reply`.
@@ -122,14 +122,18 @@ fn move_values<G: Game>(
 ) -> Result<Vec<MoveValue>, Error> {
     let (mut moves, mut overflow) = (room_for(G::legal(board, &game.at).iter().count())?, None);
     G::try_moves(table, board, &game.at, pace, |chosen, points, reply| {
-        match fit(game.final_margin(i128::from(points) - i128::from(reply)), "a move's margin") {
+        match fit(
+            game.tally.final_margin(i128::from(points) - i128::from(reply)),
+            "a move's margin",
+        ) {
             Ok(margin) => moves.push(MoveValue { choice: chosen as u32, margin, loss: 0 }),
             Err(error) => _ = overflow.get_or_insert(error),
         }
     })?;
     overflow.map_or(Ok(()), Err)?;
     let margins = moves.iter().map(|open| open.margin);
-    let best = if game.first_moves_next() { margins.max() } else { margins.min() }.unwrap_or(0);
+    let best =
+        if game.tally.second_moves_next { margins.min() } else { margins.max() }.unwrap_or(0);
     moves.iter_mut().for_each(|open| open.loss = open.margin.abs_diff(best));
     pace.sort_by_key(&mut moves, |open| (open.loss, open.choice))?;
     Ok(moves)

@@ -111,27 +111,26 @@ pub(crate) trait Game: Sized {
         Ok(())
     }
 
-    /// Shows `emit` a line of perfect play from `at`: here, the smallest best move each turn. The
-    /// caller checks that the line reaches the end of the game.
-    fn line(
+    /// Plays perfectly from `at`, and shows `emit` each move and its points: here, the smallest best
+    /// move each turn. The caller checks that this reaches the end of the game.
+    fn play_line(
         table: &mut Self::Table,
         board: &Board,
-        at: &Self::Position,
+        at: &mut Self::Position,
         pace: &mut Pace,
-        mut emit: impl FnMut(usize),
+        mut emit: impl FnMut(usize, i64),
     ) -> Result<(), Error> {
-        let mut at = at.clone();
-        let mut best = Self::margin(table, board, &at, pace)?;
+        let mut best = Self::margin(table, board, at, pace)?;
         'turns: loop {
             let before = at.clone();
             for chosen in Self::legal(board, &before).iter() {
                 pace.spend(2)?;
-                at.clone_from(&before);
-                let points = Self::play(board, &mut at, chosen);
-                let reply = Self::margin(table, board, &at, pace)?;
+                let mut next = before.clone();
+                let points = Self::play(board, &mut next, chosen);
+                let reply = Self::margin(table, board, &next, pace)?;
                 if points.checked_sub(reply) == Some(best) {
-                    emit(chosen);
-                    best = reply;
+                    emit(chosen, points);
+                    (*at, best) = (next, reply);
                     continue 'turns;
                 }
             }

@@ -6,25 +6,21 @@ use super::{Board, Game, Moves, Scores};
 use crate::error::{Error, ErrorKind};
 use crate::pace::Pace;
 
-/// Scores are 128-bit because some games score a stone many times.
 pub(super) struct Progress<G: Game> {
     pub(super) at: G::Position,
-    /// That of the player who moves next, and the other's.
-    scores: [i128; 2],
-    first_moves_next: bool,
+    pub(super) tally: Tally,
 }
 
 impl<G: Game> Progress<G> {
     pub(super) fn opening(board: &Board, pace: &mut Pace) -> Result<Self, Error> {
-        Ok(Self { at: G::opening(board, pace)?, scores: [0; 2], first_moves_next: true })
+        Ok(Self { at: G::opening(board, pace)?, tally: Tally::default() })
     }
 
     /// Makes a legal move and returns its points.
     #[inline]
     pub(super) fn play(&mut self, board: &Board, chosen: usize) -> i64 {
         let points = G::play(board, &mut self.at, chosen);
-        self.scores = [self.scores[1], self.scores[0] + i128::from(points)];
-        self.first_moves_next = !self.first_moves_next;
+        self.tally.add(points);
         points
     }
 
@@ -48,20 +44,35 @@ impl<G: Game> Progress<G> {
     pub(super) fn is_over(&self, board: &Board) -> bool {
         G::legal(board, &self.at).is_empty()
     }
+}
+
+/// The scores so far. They are 128-bit because some games score a stone many times.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tally {
+    /// The score of the player who moves next.
+    mover: i128,
+    other: i128,
+    pub(super) second_moves_next: bool,
+}
+
+impl Tally {
+    /// Scores a turn.
+    #[inline]
+    pub(super) fn add(&mut self, points: i64) {
+        (self.mover, self.other) = (self.other, self.mover + i128::from(points));
+        self.second_moves_next = !self.second_moves_next;
+    }
 
     /// The final first score minus the second, if the mover gains `margin` from here on.
-    pub(super) fn final_margin(&self, margin: i128) -> i128 {
-        let movers = self.scores[0] - self.scores[1] + margin;
-        if self.first_moves_next { movers } else { -movers }
+    pub(super) fn final_margin(self, margin: i128) -> i128 {
+        let movers = self.mover - self.other + margin;
+        if self.second_moves_next { -movers } else { movers }
     }
 
-    pub(super) fn first_moves_next(&self) -> bool {
-        self.first_moves_next
-    }
-
-    pub(super) fn scores(&self) -> Result<Scores, Error> {
-        let [mover, other] = self.scores;
-        let (first, second) = if self.first_moves_next { (mover, other) } else { (other, mover) };
+    #[inline]
+    pub(super) fn scores(self) -> Result<Scores, Error> {
+        let Self { mover, other, second_moves_next } = self;
+        let (first, second) = if second_moves_next { (other, mover) } else { (mover, other) };
         fit::<i64>(first - second, "the margin")?;
         Ok(Scores {
             first: fit(first, "the first score")?,

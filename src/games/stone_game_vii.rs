@@ -83,14 +83,16 @@ impl Game for StoneGameVii {
         either_end::margins_back::<-1>(board.values, *after, played, Span::is_behind, pace, note)
     }
 
-    fn line(
+    fn play_line(
         (): &mut (),
         board: &Board,
-        at: &Span,
+        at: &mut Span,
         pace: &mut Pace,
-        emit: impl FnMut(usize),
+        mut emit: impl FnMut(usize, i64),
     ) -> Result<(), Error> {
-        either_end::line::<-1>(board.values, *at, pace, emit)
+        either_end::line::<-1>(board.values, *at, pace, |index| {
+            emit(index, Self::play(board, at, index))
+        })
     }
 }
 

@@ -26,8 +26,8 @@ fn bare_line(query: Query) -> Vec<u32> {
             let board = Board::new(query.values, query.rules.parameter(query.variant)?, pace)?;
             let (mut table, mut line) = (G::Table::default(), Vec::new());
             G::tabulate(&mut table, &board, pace)?;
-            let opening = G::opening(&board, pace)?;
-            G::line(&mut table, &board, &opening, pace, |chosen| line.push(chosen as u32))?;
+            let mut at = G::opening(&board, pace)?;
+            G::play_line(&mut table, &board, &mut at, pace, |chosen, _| line.push(chosen as u32))?;
             Ok(line)
         }
     }
