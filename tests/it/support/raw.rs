@@ -97,11 +97,13 @@ pub async fn tiny_frames_unread(server: &Server) -> (Vec<RawCall>, usize) {
     const GAMES: usize = 40_000;
     let (connection, mut calls) = (RawConnection::new(server).await, Vec::new());
     let tiny = framed(&game(pb::Variant::StoneGameIii, &[1, 2, 3, 7, 0, 0]));
+    // All are opened first, because a server may end the connection over the first one's frames.
     for _ in 0..8 {
-        let mut call = connection.call("Solve").await;
+        calls.push(connection.call("Solve").await);
+    }
+    for call in &mut calls {
         (0..GAMES).for_each(|_| call.send(tiny.clone()));
         call.end();
-        calls.push(call);
     }
     (calls, GAMES)
 }
