@@ -20,7 +20,7 @@ pub(super) fn analysis_effort(len: u64) -> Effort {
 }
 
 /// A stone of the valley, perhaps fused from several.
-trait Stone: Copy {
+pub(super) trait Stone: Copy {
     fn new(value: i64) -> Self;
     fn value(self) -> i64;
     fn fuse(self, peak: Self, other: Self) -> Self;
@@ -150,8 +150,8 @@ pub(super) fn margins_back<const SIGN: i64>(
     Ok(())
 }
 
-#[derive(Clone, Copy)]
-enum End {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum End {
     Front,
     Back,
 }

@@ -80,15 +80,9 @@ pub(crate) trait Game: Sized {
         board: &Board,
         at: &Self::Position,
         pace: &mut Pace,
-        mut emit: impl FnMut(usize, i64, i64),
+        emit: impl FnMut(usize, i64, i64),
     ) -> Result<(), Error> {
-        for chosen in Self::legal(board, at).iter() {
-            pace.spend(4)?;
-            let mut next = at.clone();
-            let points = Self::play(board, &mut next, chosen);
-            emit(chosen, points, Self::margin(table, board, &next, pace)?);
-        }
-        Ok(())
+        try_each_move::<Self>(table, board, at, pace, emit)
     }
 
     /// Fills `margins` with the margin before each of the `played` moves, and at the position
@@ -154,6 +148,23 @@ pub(crate) trait Game: Sized {
         let (table, prefix_sums) = (Self::table_effort(len, parameter), len + 1);
         Effort { nanos: table.nanos + NANOS_A_MOVE * len, cells: table.cells + prefix_sums }
     }
+}
+
+/// [`Game::try_moves`] by asking for the margin after each move.
+pub(super) fn try_each_move<G: Game>(
+    table: &mut G::Table,
+    board: &Board,
+    at: &G::Position,
+    pace: &mut Pace,
+    mut emit: impl FnMut(usize, i64, i64),
+) -> Result<(), Error> {
+    for chosen in G::legal(board, at).iter() {
+        pace.spend(4)?;
+        let mut next = at.clone();
+        let points = G::play(board, &mut next, chosen);
+        emit(chosen, points, G::margin(table, board, &next, pace)?);
+    }
+    Ok(())
 }
 
 /// Work that is generic over the game.

@@ -1,5 +1,6 @@
 //! The games: one file each, with its rules, algorithm and cost.
 
+mod alternating;
 mod analysis;
 mod board;
 mod cost;
@@ -30,7 +31,7 @@ pub use rules::Rules;
 pub(crate) use rules::{OwnRule, Rule};
 pub(crate) use scores::{Answer, DEFAULT_PLAYERS, Spelling};
 pub use scores::{Scores, Verdict};
-pub(crate) use turns::Turn;
+pub(crate) use turns::{Turn, TypedMove};
 
 macro_rules! games {
     ($($(#[$doc:meta])* $name:ident = $number:literal in $module:ident,)*) => {
@@ -84,4 +85,11 @@ games! {
     StoneGameVii = 5 in stone_game_vii,
     /// Merge two or more front stones and score their sum.
     StoneGameViii = 6 in stone_game_viii,
+    /// Take any number of stones from one end: x from the front is the move 2x - 1, and from the
+    /// back 2x.
+    GameOfSum = 7 in game_of_sum,
+    /// Take any stone of a circle, and then one beside the gap.
+    Pizza = 8 in pizza,
+    /// Take a stone beside an empty cell.
+    Termites = 9 in termites,
 }

@@ -7,7 +7,8 @@ use crate::simd::Values;
 
 /// A game, the moves made so far, and what to report beside the scores.
 ///
-/// A move is a count of stones, or in the either-end games the stone's index in the row.
+/// A move is a count of stones where they come from the front, and the stone's index in the row
+/// where one is chosen. [`Variant::GameOfSum`] describes its own.
 ///
 /// ```
 /// use stonegame::{Query, Variant};
@@ -152,6 +153,8 @@ impl<'a> Query<'a> {
 }
 
 impl Include {
+    pub(crate) const ALL: Self = Self { line: true, moves: true, losses: true };
+
     /// Whether a query with this many played moves needs no analysis.
     pub(crate) fn scores_suffice(self, played: usize) -> bool {
         played == 0 && !self.line && !self.moves

@@ -35,7 +35,8 @@ pub(crate) struct OwnRule {
 }
 
 impl Rules {
-    /// Stone Game III: the most stones that one move takes. The default is 3.
+    /// The most stones that one move takes. The default is 3 in Stone Game III, and any number in
+    /// the Game of Sum.
     #[must_use]
     pub fn max_take(self, max_take: u32) -> Self {
         Self { max_take, ..self }

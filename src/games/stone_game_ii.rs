@@ -22,7 +22,7 @@ use super::sums::Sums;
 use super::{Board, Effort, Facts, Game, Kernel, Moves, OwnRule, Rule, Scores, Spelling};
 use crate::error::Error;
 use crate::pace::{Pace, room_for};
-use crate::simd::{Columns, Lanes, Single};
+use crate::simd::{Columns, Lanes, Single, lower};
 
 pub(super) struct StoneGameIi;
 
@@ -358,13 +358,6 @@ fn settle<V: Lanes>(block: &mut [V], sums: &[V]) {
     for (cell, &sum) in block.iter_mut().zip(sums).rev() {
         *cell = sum.minus(least.least(*cell));
         least = least.least(*cell);
-    }
-}
-
-#[inline(always)]
-fn lower<V: Lanes>(cells: &mut [V], bounds: &[V]) {
-    for (cell, &bound) in cells.iter_mut().zip(bounds) {
-        *cell = cell.least(bound);
     }
 }
 

@@ -1,5 +1,7 @@
 //! The shares of the memory limit that are lent to messages and jobs.
 
+use std::time::Duration;
+
 use bytesize::ByteSize;
 
 use super::limits::{Limits, MAX_ID_BYTES, ShareBytes};
@@ -15,6 +17,10 @@ const LARGE_REPLY: usize = 1 << 20;
 
 /// Kept out of a game's own share for its id and the framing of its reply.
 const ENVELOPE: u64 = 8 * MAX_ID_BYTES as u64;
+
+/// A game keeps its memory until it ends, and some take quadratic time in little memory. With no
+/// limit on time, one of those could keep every large job waiting for hours.
+const TIME_PER_GIB: Duration = Duration::from_secs(10);
 
 /// A share of memory with a part that only small leases may use.
 pub(super) struct Share {
@@ -89,10 +95,13 @@ impl Memory {
         let jobs = Share::new(limits.jobs, SMALL_JOB_LEASE);
         let (limit, largest) = (ByteSize(limits.memory_bytes), ByteSize(jobs.general.capacity()));
         let origin = format!("{} {limit} allows a game {largest}", limits.names.memory_limit);
+        let time = TIME_PER_GIB.mul_f64(limits.memory_bytes as f64 / bytesize::GIB as f64);
+        let origin_of_time =
+            format!("{} {limit} allows a game {time:.1?}", limits.names.memory_limit);
         Self {
             messages: Share::new(limits.messages, SMALL_MESSAGE_LEASE),
             jobs,
-            game_limit: GameLimit::new(largest.0 - ENVELOPE, origin),
+            game_limit: GameLimit::new(largest.0 - ENVELOPE, origin).and_time(time, origin_of_time),
         }
     }
 

@@ -39,6 +39,14 @@ pub(crate) trait Lanes: Copy {
     fn where_equal(self, a: Self, b: Self, other: Self) -> Self;
 }
 
+/// Lowers each cell to its bound, where that is less.
+#[inline(always)]
+pub(crate) fn lower<V: Lanes>(cells: &mut [V], bounds: &[V]) {
+    for (cell, &bound) in cells.iter_mut().zip(bounds) {
+        *cell = cell.least(bound);
+    }
+}
+
 macro_rules! scalar_lanes {
     ($($word:ty),*) => {$(
         impl Lanes for $word {

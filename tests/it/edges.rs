@@ -74,6 +74,8 @@ fn ties_go_to_the_smallest_move_and_to_the_front() {
     assert_eq!(line(Variant::StoneGameIii), [1, 1, 1, 1]);
     assert_eq!(line(Variant::StoneGameViii), [2, 2, 2]);
     assert_eq!(line(Variant::PredictTheWinner), [0, 1, 2, 3]);
+    assert_eq!(line(Variant::GameOfSum), [1, 1, 1, 1]);
+    assert_eq!(line(Variant::Pizza), [0, 1, 2, 3]);
 }
 
 #[test]
@@ -84,9 +86,11 @@ fn a_million_stones_are_played_out_and_graded() {
         Query::new(Variant::PredictTheWinner, &row),
         Query::new(Variant::StoneGameVii, &row),
         Query::new(Variant::StoneGameViii, &row),
+        Query::new(Variant::Termites, &row),
         Query::new(Variant::StoneGameIii, &row).rules(everything),
     ] {
-        let best = query.include_line().solve().unwrap();
+        let best = query.include_line().include_moves().solve().unwrap();
+        assert_eq!((best.moves[0].margin, best.moves[0].loss), (best.scores.margin(), 0));
         let replayed = query.played(&best.line).include_losses().include_moves().solve().unwrap();
         assert_eq!(replayed.scores, query.solve().unwrap().scores);
         assert!(replayed.moves.is_empty() && replayed.losses == vec![0; best.line.len()]);
@@ -98,6 +102,8 @@ fn refusals_name_their_cause() {
     let error = |query: Query| query.solve().map(drop).unwrap_err();
     let illegal = error(Query::new(Variant::PredictTheWinner, &[1, 5, 233, 7]).played(&[3, 1]));
     assert_eq!(illegal.to_string(), "played[1] = 1 is illegal: the legal moves are 0 and 2");
+    let illegal = error(Query::new(Variant::Termites, &[1, 2, 0, 3, 7, 4, 0, 9]).played(&[0]));
+    assert_eq!(illegal.to_string(), "played[0] = 0 is illegal: the legal moves are 1, 3, 5 and 7");
     let foreign = error(Query::new(Variant::CoinGame, &[1]).rules(Rules::default().max_take(2)));
     assert_eq!(foreign.kind(), ErrorKind::InvalidRules);
     let scored_often =

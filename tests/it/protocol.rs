@@ -60,13 +60,14 @@ async fn a_bad_game_gets_its_own_error() {
     let rules = Some(pb::Rules { max_take: 0, initial_m: 2 });
     let limit = format!("{} 1.0 GiB", HOST.name_of("--memory-limit"));
     let bad = [
-        (SolveRequest { variant: 0, ..classic() }, ErrorCode::UnknownVariant, "stone-game-iii"),
+        (SolveRequest { variant: 0, ..classic() }, ErrorCode::UnknownVariant, "VARIANT_PIZZA"),
         (SolveRequest { variant: 99, ..classic() }, ErrorCode::UnknownVariant, "99"),
         (SolveRequest { rules, ..classic() }, ErrorCode::InvalidRules, "initial_m"),
         (game(Variant::CoinGame, &[i64::MIN]), ErrorCode::Overflow, "2^63"),
         (SolveRequest { played: vec![1, 4], ..classic() }, ErrorCode::IllegalMove, "played[1]"),
         (SolveRequest { id: "x".repeat(1025), ..classic() }, ErrorCode::TooLarge, "1024"),
         (heavy(1_000_000), ErrorCode::TooLarge, &limit),
+        (game(Variant::Pizza, &[1; 500_000]), ErrorCode::TooLarge, "allows a game 10.0s"),
     ];
     let requests = bad.iter().flat_map(|(request, ..)| [request.clone(), classic()]).collect();
     let responses = solve_all(&mut server.stub().await, requests).await.unwrap();
@@ -188,6 +189,27 @@ async fn describe_reports_the_true_limits() {
         let responses = solve_all(&mut stub, vec![row(0), row(1)]).await.unwrap();
         assert_eq!(responses[0].scores(), scores_of(info.variant, &row(0).values));
         assert_eq!(responses[1].error().code(), ErrorCode::TooLarge);
+
+        let analysed = |extra| {
+            let mut values = vec![1; info.max_analysis_length as usize + extra];
+            values[0] = 0;
+            // Too many to be legal, but a game is admitted before its moves are looked at.
+            let played = vec![0; values.len()];
+            let (include_line, include_moves, include_losses) = (true, true, true);
+            SolveRequest {
+                played,
+                include_line,
+                include_moves,
+                include_losses,
+                ..game(info.variant(), &values)
+            }
+        };
+        let requests =
+            vec![SolveRequest { played: vec![], ..analysed(0) }, analysed(0), analysed(1)];
+        let responses = solve_all(&mut stub, requests).await.unwrap();
+        assert!(!responses[0].solution().line.is_empty());
+        let codes = [1, 2].map(|place| responses[place].error().code());
+        assert_eq!(codes, [ErrorCode::IllegalMove, ErrorCode::TooLarge], "{}", info.name);
     }
 }
 

@@ -28,6 +28,7 @@ fn description(Shared { limits, memory, .. }: &Shared) -> pb::DescribeResponse {
         name: variant.name().into(),
         summary: variant.summary().into(),
         max_length: memory.game_limit.max_length(variant),
+        max_analysis_length: memory.game_limit.max_analysis_length(variant),
     };
     pb::DescribeResponse {
         version: env!("CARGO_PKG_VERSION").into(),

@@ -255,7 +255,7 @@ fn every_field_is_read_in_every_spelling() {
         let record = only_record(&format!(r#"{{"variant":{unset},"values":[]}}"#));
         assert_eq!((record.variant, record.error), (None, None));
     }
-    check(None, &[(r#"{"variant":7,"values":[]}"#, "unknown_variant@1")]);
+    check(None, &[(r#"{"variant":99,"values":[]}"#, "unknown_variant@1")]);
 }
 
 #[test]

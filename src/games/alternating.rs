@@ -1,0 +1,106 @@
+//! Sums of entries in descending order, with every other one negated: the margin of two players who
+//! each take the largest that is left.
+//!
+//! Two equal entries cancel in such a sum. Removing an entry is therefore the same as adding it
+//! again, and both are called *toggling* it.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use crate::error::Error;
+use crate::pace::{Pace, room_for};
+
+/// The alternating sum of some entries. Sums may wrap on the way; the margins themselves fit.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Alternating {
+    pub(super) sum: i64,
+    is_odd: bool,
+}
+
+impl Alternating {
+    pub(super) fn of(entry: i64) -> Self {
+        Self { sum: entry, is_odd: true }
+    }
+
+    /// These entries, and then the `later` ones.
+    pub(super) fn then(self, later: Self) -> Self {
+        let signed = if self.is_odd { later.sum.wrapping_neg() } else { later.sum };
+        Self { sum: self.sum.wrapping_add(signed), is_odd: self.is_odd != later.is_odd }
+    }
+}
+
+/// Fixed entries, for questions about sets that differ from them by a few.
+pub(super) struct Sorted {
+    /// Descending.
+    entries: Vec<i64>,
+    /// The alternating sum from each entry on.
+    tails: Vec<i64>,
+}
+
+impl Sorted {
+    pub(super) fn new(mut entries: Vec<i64>, pace: &mut Pace) -> Result<Self, Error> {
+        pace.sort_by_key(&mut entries, |&entry| Reverse(entry))?;
+        let mut tails = Vec::new();
+        pace.cells(&mut tails, entries.len() + 1, 0)?;
+        for (place, entry) in entries.iter().enumerate().rev() {
+            tails[place] = entry.wrapping_sub(tails[place + 1]);
+        }
+        Ok(Self { entries, tails })
+    }
+
+    fn between(&self, places: Range<usize>) -> Alternating {
+        let is_odd = places.len() % 2 == 1;
+        let (with_tail, tail) = (self.tails[places.start], self.tails[places.end]);
+        let sum = if is_odd { with_tail.wrapping_add(tail) } else { with_tail.wrapping_sub(tail) };
+        Alternating { sum, is_odd }
+    }
+
+    /// The sum as it would be with `changes` toggled.
+    pub(super) fn toggled(
+        &self,
+        changes: &mut [i64],
+        pace: &mut Pace,
+    ) -> Result<Alternating, Error> {
+        pace.sort_by_key(changes, |&entry| Reverse(entry))?;
+        let (mut merged, mut done) = (Alternating::default(), 0);
+        for &change in &*changes {
+            let larger = self.entries.partition_point(|&entry| entry > change);
+            merged = merged.then(self.between(done..larger)).then(Alternating::of(change));
+            done = larger;
+            pace.spend(32)?;
+        }
+        Ok(merged.then(self.between(done..self.entries.len())))
+    }
+}
+
+/// The alternating sum of entries that come and go: a segment tree over all that ever appear.
+pub(super) struct Tree {
+    /// Descending.
+    keys: Vec<i64>,
+    /// Node 1 is the root, the children of node i are 2i and 2i + 1, and the second half are leaves.
+    nodes: Vec<Alternating>,
+}
+
+impl Tree {
+    pub(super) fn new(entries: &[i64], pace: &mut Pace) -> Result<Self, Error> {
+        let (mut keys, mut nodes) = (room_for(entries.len())?, Vec::new());
+        keys.extend_from_slice(entries);
+        pace.sort_by_key(&mut keys, |&key| Reverse(key))?;
+        keys.dedup();
+        pace.cells(&mut nodes, 2 * keys.len().next_power_of_two(), Alternating::default())?;
+        Ok(Self { keys, nodes })
+    }
+
+    pub(super) fn toggle(&mut self, entry: i64) {
+        let mut node = self.nodes.len() / 2 + self.keys.partition_point(|&key| key > entry);
+        self.nodes[node] = Alternating::of(entry).then(self.nodes[node]);
+        while node > 1 {
+            node /= 2;
+            self.nodes[node] = self.nodes[2 * node].then(self.nodes[2 * node + 1]);
+        }
+    }
+
+    pub(super) fn whole(&self) -> Alternating {
+        self.nodes[1]
+    }
+}
