@@ -6,31 +6,55 @@ use clap::builder::{PossibleValue, TypedValueParser};
 
 use super::input::{InputFormat, Options, Reader, Record};
 use super::terminal::{printable, warn};
-use crate::games::{DEFAULT_PLAYERS, OwnRule, Rule, Rules, Variant};
+use crate::error::Error;
+use crate::games::{DEFAULT_PLAYERS, OwnRule, Query, Rule, Rules, TypedMove, Variant};
 
 #[derive(clap::Args, Clone)]
 pub(super) struct GameArgs {
-    /// Stone Game III: the most stones that a move takes; 0 means the default, not "no limit" [default: 3]
+    /// The most stones that a move takes; 0 means the default [default: 3 in Stone Game III,
+    /// unlimited in Game of Sum]
     #[arg(long, value_name = "K")]
     max_take: Option<u32>,
     /// Stone Game II and Coin Game: M before the first move; 0 means the default [default: 1]
     #[arg(long, value_name = "M")]
     initial_m: Option<u32>,
-    /// The moves already made, such as 3,2: counts of stones, or indices in the either-end games
+    /// The moves already made, such as 3,2 or L,R or L2,R3; `stonegame variants` has each game's
     #[arg(long, value_name = "MOVES", value_delimiter = ',')]
-    pub(super) played: Vec<u32>,
+    played: Vec<TypedMove>,
     /// The names of the two players [default: Amal,Bimal]
     #[arg(long, value_name = "FIRST,SECOND", value_parser = players)]
     players: Option<[String; 2]>,
 }
 
 impl GameArgs {
-    /// A record's own rules win over the flags.
-    pub(super) fn rules(&self, max_take: Option<u32>, initial_m: Option<u32>) -> Rules {
-        Rules {
-            max_take: max_take.or(self.max_take).unwrap_or(0),
-            initial_m: initial_m.or(self.initial_m).unwrap_or(0),
+    /// A record's game. Its own variant, rules and moves win over the flags. If it has no moves, it
+    /// gets those of `--played` in `flag_moves`.
+    pub(super) fn query<'a>(
+        &self,
+        variant: Option<Variant>,
+        record: &'a Record,
+        flag_moves: &'a mut Vec<u32>,
+    ) -> Result<Query<'a>, Error> {
+        record.error.clone().map_or(Ok(()), Err)?;
+        let variant = record.variant.or(variant).ok_or_else(|| {
+            Variant::unknown("neither the record nor --variant names a variant", Variant::name)
+        })?;
+        let query = Query::new(variant, &record.values).rules(Rules {
+            max_take: record.max_take.or(self.max_take).unwrap_or(0),
+            initial_m: record.initial_m.or(self.initial_m).unwrap_or(0),
+        });
+        if let Some(played) = &record.played {
+            return Ok(query.played(played));
         }
+        flag_moves.clear();
+        flag_moves.extend(self.played.iter().map_while(|typed| match typed {
+            TypedMove::Number(number) => Some(number),
+            TypedMove::Word(_) => None,
+        }));
+        if flag_moves.len() < self.played.len() {
+            *flag_moves = query.numbers_of(&self.played)?;
+        }
+        Ok(query.played(flag_moves))
     }
 
     pub(super) fn warn_of_zeros(&self, variant: Option<Variant>) {
@@ -113,16 +137,15 @@ pub(super) fn catalogue() -> String {
     let mut text = String::new();
     for variant in Variant::ALL {
         let facts = variant.facts();
-        let _ = writeln!(
-            text,
-            "{:<20}{} (also: {})",
-            facts.name,
-            facts.title,
-            facts.aliases.join(", ")
-        );
+        let also = match facts.aliases {
+            [] => String::new(),
+            aliases => format!(" (also: {})", aliases.join(", ")),
+        };
+        let _ = writeln!(text, "{:<20}{}{also}", facts.name, facts.title);
         for sentence in facts.summary.split_inclusive(". ") {
             let _ = writeln!(text, "    {}", sentence.trim_end());
         }
+        let _ = writeln!(text, "    A move is {}.", facts.typing);
         if let Some(OwnRule { rule, .. }) = facts.rule {
             let _ =
                 writeln!(text, "    Set {} with --{}.", rule.name(), rule.name().replace('_', "-"));

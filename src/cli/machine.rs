@@ -3,10 +3,20 @@
 use std::fs::read_to_string;
 use std::path::{Path, PathBuf};
 
+use bytesize::ByteSize;
+
+use crate::batch::GameLimit;
+
 /// The machine's memory, or its container's if that is less. Passing it gets the process killed.
 pub(super) fn memory() -> Option<u64> {
     let installed = number_after(Path::new("/proc/meminfo"), "MemTotal:").map(|kib| kib << 10);
     installed.into_iter().chain(cgroup_limit()).min()
+}
+
+/// Refuses a game that would get this process killed for lack of memory.
+pub(super) fn game_limit() -> GameLimit {
+    let memory = memory().unwrap_or(u64::MAX);
+    GameLimit::new(memory, format!("this machine has {}", ByteSize(memory)))
 }
 
 pub(super) fn cgroup_limit() -> Option<u64> {

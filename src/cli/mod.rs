@@ -2,6 +2,7 @@
 
 mod allocator;
 mod explain;
+mod files;
 mod flags;
 mod game;
 pub(crate) mod input;
@@ -49,7 +50,7 @@ pub fn main() -> ExitCode {
     allocator::configure();
     let outcome = match Cli::parse().command {
         Command::Solve(args) => solve::run(args),
-        Command::Explain(args) => explain::run(&args),
+        Command::Explain(args) => explain::run(args),
         Command::Variants => print(game::catalogue().as_bytes()),
         Command::Serve(args) => serve::run(args),
         Command::Completions { shell } => {

@@ -6,6 +6,32 @@ use std::str::FromStr;
 use super::{Answer, DEFAULT_PLAYERS, Scores, Variant};
 use crate::error::{Error, ErrorKind, quoted};
 
+/// A problem that shares the games' name, but is not played on a row by these conventions.
+struct Namesake {
+    /// Its title first.
+    names: [&'static str; 3],
+    difference: &'static str,
+}
+
+const NAMESAKES: [Namesake; 4] = [
+    Namesake {
+        names: ["Stone Game IV", "Stone Game 4", "1510"],
+        difference: "it has one heap and no values",
+    },
+    Namesake {
+        names: ["Stone Game V", "Stone Game 5", "1563"],
+        difference: "only one player has a choice",
+    },
+    Namesake {
+        names: ["Stone Game VI", "Stone Game 6", "1686"],
+        difference: "each player has values of their own",
+    },
+    Namesake {
+        names: ["Stone Game IX", "Stone Game 9", "2029"],
+        difference: "it is won by divisibility and has no scores",
+    },
+];
+
 impl Variant {
     /// The name on the command line, such as `stone-game-iii`.
     pub fn name(self) -> &'static str {
@@ -22,17 +48,9 @@ impl Variant {
         Answer::new(self, scores, DEFAULT_PLAYERS).to_string()
     }
 
-    /// The variant with this number in the schema.
-    pub(crate) fn from_number(number: i32) -> Result<Self, Error> {
-        let found = Self::ALL.iter().find(|&&variant| variant as i32 == number);
-        found.copied().ok_or_else(|| match number {
-            0 => Self::unknown("no variant was given"),
-            _ => Self::unknown(&format!("unknown variant {number}")),
-        })
-    }
-
-    pub(crate) fn unknown(problem: &str) -> Error {
-        let names: Vec<_> = Self::ALL.iter().map(|variant| variant.name()).collect();
+    /// An error that lists every variant, as `spell` spells it.
+    pub(crate) fn unknown(problem: &str, spell: fn(Self) -> &'static str) -> Error {
+        let names: Vec<_> = Self::ALL.iter().copied().map(spell).collect();
         let message = format!("{problem}; choose one of {}", names.join(", "));
         Error::new(ErrorKind::UnknownVariant, message)
     }
@@ -52,13 +70,20 @@ impl FromStr for Variant {
         let wanted = letters_and_digits(text);
         let bare = ["variant", "leetcode"].iter().find_map(|prefix| wanted.strip_prefix(prefix));
         let wanted = bare.unwrap_or(&wanted);
-        let is_wanted = |variant: &&Self| {
+        let is_wanted = |name: &&str| letters_and_digits(name) == wanted;
+        let is_named = |variant: &&Self| {
             let facts = variant.facts();
-            let mut names = std::iter::once(&facts.name).chain(facts.aliases);
-            names.any(|name| letters_and_digits(name) == wanted)
+            std::iter::once(&facts.name).chain(facts.aliases).any(is_wanted)
         };
-        let found = Self::ALL.iter().find(is_wanted).copied();
-        found.ok_or_else(|| Self::unknown(&format!("unknown variant {}", quoted(text))))
+        Self::ALL.iter().find(is_named).copied().ok_or_else(|| {
+            let problem = match NAMESAKES.iter().find(|other| other.names.iter().any(is_wanted)) {
+                Some(Namesake { names: [title, ..], difference }) => {
+                    format!("{title} is another kind of game, which stonegame does not solve: {difference}")
+                }
+                None => format!("unknown variant {}", quoted(text)),
+            };
+            Self::unknown(&problem, Self::name)
+        })
     }
 }
 

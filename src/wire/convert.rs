@@ -3,7 +3,7 @@
 use tonic::Status;
 
 use crate::error::{Error, ErrorKind};
-use crate::games::{MoveValue, Query, Rules, Scores, Solution, Verdict};
+use crate::games::{MoveValue, Query, Rules, Scores, Solution, Variant, Verdict};
 use crate::proto as pb;
 use crate::simd::Width;
 
@@ -28,6 +28,20 @@ impl pb::Error {
         let known = CODES.iter().find(|&&(_, code)| code as i32 == self.code);
         Error::new(known.map_or(ErrorKind::Internal, |&(kind, _)| kind), self.message)
     }
+}
+
+/// The variant with this number in the schema. The error lists the schema's names, which are what
+/// a gRPC tool takes.
+pub(crate) fn variant_of(number: i32) -> Result<Variant, Error> {
+    let found = Variant::ALL.iter().find(|&&variant| variant as i32 == number);
+    found.copied().ok_or_else(|| {
+        let spell =
+            |variant| pb::Variant::try_from(variant as i32).unwrap_or_default().as_str_name();
+        match number {
+            0 => Variant::unknown("no variant was given", spell),
+            _ => Variant::unknown(&format!("unknown variant {number}"), spell),
+        }
+    })
 }
 
 /// The status of a call whose whole request is refused.

@@ -7,7 +7,7 @@ mod packed;
 mod part;
 mod request;
 
-pub(crate) use convert::rejection;
+pub(crate) use convert::{rejection, variant_of};
 pub(crate) use packed::Packed;
 pub(crate) use part::encode_part;
 pub(crate) use request::{BatchRequest, BatchValues, GameRequest, malformed};

@@ -7,7 +7,7 @@ use prost::Message;
 use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint};
 use tonic::Status;
 
-use super::convert::{rejection, rules_of, width_of};
+use super::convert::{rejection, rules_of, variant_of, width_of};
 use super::packed::Packed;
 use crate::batch::check_lengths;
 use crate::games::{Include, Rules, Variant};
@@ -137,7 +137,7 @@ impl BatchRequest {
     /// Also returns how many bytes it had to copy out of `message`.
     pub(crate) fn parse(message: &Bytes, pace: &mut Pace) -> Result<(Self, usize), Status> {
         let (head, [values, lengths], copied) = split_batch(message, pace)?;
-        let variant = Variant::from_number(head.variant).map_err(rejection)?;
+        let variant = variant_of(head.variant).map_err(rejection)?;
         let parameter = rules_of(head.rules).parameter(variant).map_err(rejection)?;
         let values = match head.raw_values {
             Some(raw) => raw_values(raw, values.len())?,

@@ -20,9 +20,60 @@ fn bad_arguments_name_their_cause() {
         ("solve --variant 1406 --values 1 --players Solo", "two different names"),
         ("solve --variant 1406 no-such-file", "no-such-file"),
         ("explain --variant 1406 --values 1,2 --played 3", "the legal moves are 1 to 2"),
+        ("solve --variant stone-game-iv --values 1", "Stone Game IV is another kind of game"),
+        ("solve --variant 2029 --values 1", "Stone Game IX is another kind of game"),
+        ("solve --variant 486 --values 1 --played X", "\"X\" is not a move of any game"),
+        ("explain --variant pizza --values 1,2,3 --played 0,L", "a move is a stone's index"),
+        ("explain --variant 486 --values 1,2,3 --played R2", "a stone's index, L or R"),
+        (
+            "explain --variant 486 --values 1 --played R,R",
+            "played[1] = R is illegal: the game is over",
+        ),
+        ("explain --variant game-of-sum --values 1,2,3 --played R4", "played[0] = R4 is illegal"),
+        ("explain --variant game-of-sum --values 1,2,3 --played 6", "the legal moves are 1 to 5"),
+        ("explain --variant 486", "stdin holds no game"),
     ] {
         let ran = run(args, "");
         assert_eq!((ran.code, &ran.stdout[..]), (2, ""), "{args}");
+        assert_mentions(&ran.stderr, &[cause]);
+    }
+}
+
+#[test]
+fn moves_may_be_typed_as_people_say_them() {
+    for (variant, words, numbers) in [
+        ("predict-the-winner", "R,l,3,L", "4,0,3,1"),
+        ("stone-game-vii", "R,R,R,R,R", "4,3,2,1,0"),
+        ("game-of-sum", "R,L2,R2", "2,3,3"),
+    ] {
+        for command in ["explain", "solve --losses"] {
+            let play = |moves| {
+                run(
+                    &format!("{command} --variant {variant} --values 3,1,4,1,5 --played {moves}"),
+                    "",
+                )
+            };
+            assert_eq!((play(words).code, play(words)), (0, play(numbers)), "{variant}");
+        }
+    }
+    // An end is another index in each row.
+    let ran = run("solve --variant 486 --played R --output-format answer", "[1,9]\n[9,1,1]\n[]\n");
+    assert!(ran.stdout.starts_with("true\nfalse\nerror: stdin:3: played[0] = R"), "{ran:?}");
+}
+
+#[test]
+fn explain_reads_one_game_from_a_file_or_stdin() {
+    let wanted = run("explain --variant 486 --values 1,5,233,7 --played 3", "");
+    assert_eq!(run("explain --variant 486 --played R", "[1, 5, 233, 7]\n"), wanted);
+    assert_eq!(run("explain -", r#"{"variant":"486","values":[1,5,233,7],"played":[3]}"#), wanted);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "4\n1 5 233 7\n").unwrap();
+    let flags = "--variant 486 --played 3 --input-format judge";
+    assert_eq!(run(&format!("explain {flags} {}", file.path().display()), ""), wanted);
+    for (input, cause) in [("[1]\n[2]\n", "stdin:2: a second game"), ("[1,x]\n", "stdin:1: \"x\"")]
+    {
+        let ran = run("explain --variant 486", input);
+        assert_eq!((ran.code, &ran.stdout[..]), (2, ""));
         assert_mentions(&ran.stderr, &[cause]);
     }
 }

@@ -4,7 +4,6 @@ use std::path::Path;
 use std::pin::Pin;
 use std::sync::Arc;
 
-use bytesize::ByteSize;
 use tokio::runtime::{Handle, Runtime};
 
 use super::args::{Args, ServerArgs};
@@ -79,7 +78,7 @@ impl Backend {
                 let threads = threads_or_cores(args.threads);
                 let pool = Pool::without_time_slices(threads)
                     .map_err(|error| format!("cannot start threads: {error}"))?;
-                let (memory, game_limit) = local_memory();
+                let (memory, game_limit) = (local_memory(), machine::game_limit());
                 Place::Local { pool, threads: threads.get(), memory, game_limit }
             }
         };
@@ -162,14 +161,12 @@ async fn solve_remotely(client: &Client, games: &Mixed) -> Result<Vec<Outcome>, 
     Ok(outcomes)
 }
 
-/// The memory for games at once, and the most for one game. Where neither is known, allocation is
-/// left to fail.
-fn local_memory() -> (Budget, GameLimit) {
+/// The memory for games at once. Where it is not known, allocation is left to fail.
+fn local_memory() -> Budget {
     let memory = machine::memory().unwrap_or(u64::MAX);
     // Past an address limit a game fails cleanly, so there one whose estimate is too large still
     // gets a try, by itself.
     let addresses = machine::address_limit().unwrap_or(u64::MAX);
     let at_once = memory.saturating_sub(OWN_MEMORY).min(addresses.saturating_sub(OWN_ADDRESSES));
-    let origin = format!("this machine has {}", ByteSize(memory));
-    (Budget::new(at_once.max(LEAST_AT_ONCE)), GameLimit::new(memory, origin))
+    Budget::new(at_once.max(LEAST_AT_ONCE))
 }

@@ -1,7 +1,6 @@
 //! Reads the inputs into blocks of games and starts solving each.
 
 use std::cell::RefCell;
-use std::fs::File;
 use std::io::{self, Read};
 use std::mem::take;
 use std::path::{Path, PathBuf};
@@ -13,24 +12,17 @@ use super::args::Args;
 use super::backend::{Backend, Solving};
 use super::block::{Block, Copies, Label};
 use crate::batch::{Estimate, Mixed, Shape};
+use crate::cli::files::{cannot_read, is_stdin, open};
 use crate::cli::input::{Kept, Reader, Record};
 use crate::cli::terminal::warn;
-use crate::error::{Error, quoted};
-use crate::games::{Include, Query, Variant};
+use crate::error::quoted;
+use crate::games::{Include, Query};
 
 /// A block holds about this much kept text at most.
 const KEPT_BYTES: usize = 1 << 20;
 
 /// A row this long is moved into a block of its own, not copied.
 const LONG_ROW: usize = 1 << 16;
-
-fn is_stdin(path: &Path) -> bool {
-    path.as_os_str() == "-"
-}
-
-fn cannot_read(path: &Path, error: impl std::fmt::Display) -> String {
-    format!("cannot read {path:?}: {error}")
-}
 
 /// The size of the inputs, if all are plain files. Finds a missing one before any work is done.
 pub(super) fn total_size(paths: &[PathBuf]) -> Result<Option<u64>, String> {
@@ -58,6 +50,7 @@ pub(super) fn read_all(
         sender,
         block,
         kept_bytes: 0,
+        flag_moves: Vec::new(),
         checks_columns: has_fixed_columns,
         closed: false,
     };
@@ -77,14 +70,7 @@ pub(super) fn read_all(
 }
 
 fn read_file(path: &Path, feed: &RefCell<Feed>, progress: &ProgressBar) -> Result<(), String> {
-    let (name, inner): (String, Box<dyn Read>) = if is_stdin(path) {
-        ("stdin".into(), Box::new(io::stdin().lock()))
-    } else {
-        (
-            path.display().to_string(),
-            Box::new(File::open(path).map_err(|error| cannot_read(path, error))?),
-        )
-    };
+    let (name, inner) = open(path)?;
     feed.borrow_mut().block.source.clone_from(&name);
     let may_block = is_stdin(path) || !path.is_file();
     let source = Source { inner: progress.wrap_read(inner), feed: may_block.then_some(feed) };
@@ -124,6 +110,8 @@ struct Feed<'a> {
     sender: SyncSender<Solving>,
     block: Block,
     kept_bytes: usize,
+    /// What `--played` means in the game at hand.
+    flag_moves: Vec<u32>,
     /// Whether to warn of a key that the output has no column for. Once is enough.
     checks_columns: bool,
     /// Whether the writer has stopped.
@@ -134,22 +122,17 @@ impl Feed<'_> {
     fn add(&mut self, record: &mut Record) {
         let (args, flags) = (self.args, self.args.include());
         let variant = record.variant.or(args.variant);
-        let rules = args.game.rules(record.max_take, record.initial_m);
-        let played = record.played.as_deref().unwrap_or(&args.game.played);
         let include = Include {
             line: flags.line || record.include_line,
             moves: flags.moves || record.include_moves,
             losses: flags.losses || record.include_losses,
         };
-        let admitted: Result<_, Error> = record.error.take().map_or(Ok(()), Err).and_then(|()| {
-            let variant = variant.ok_or_else(|| {
-                Variant::unknown("neither the record nor --variant names a variant")
-            })?;
-            let shape =
-                Shape::of(Query { variant, values: &record.values, rules, played, include })?;
-            Ok((shape, self.backend.admit(shape)?))
+        let query = args.game.query(args.variant, record, &mut self.flag_moves);
+        let admitted = query.and_then(|query| {
+            let shape = Shape::of(Query { include, ..query })?;
+            Ok((shape, query.rules, self.backend.admit(shape)?))
         });
-        let estimate = admitted.as_ref().map_or(Estimate::failed(), |(_, estimate)| *estimate);
+        let estimate = admitted.as_ref().map_or(Estimate::failed(), |(.., estimate)| *estimate);
         let is_long = record.values.len() >= LONG_ROW;
         if is_long || !self.backend.has_room(&self.block, estimate) {
             self.flush();
@@ -157,12 +140,15 @@ impl Feed<'_> {
 
         let block = &mut self.block;
         match admitted {
-            Ok((shape, _)) => {
+            Ok((shape, rules, _)) => {
                 if is_long {
                     block.games.values = take(&mut record.values);
                 }
                 block.games.values.extend_from_slice(&record.values);
-                block.games.played.extend_from_slice(played);
+                block
+                    .games
+                    .played
+                    .extend_from_slice(record.played.as_ref().unwrap_or(&self.flag_moves));
                 block.games.push(shape, rules);
             }
             Err(error) => block.games.fail(error),

@@ -12,7 +12,7 @@ use crate::pace::Pace;
 use crate::server::framing::Gzip;
 use crate::server::limits::MAX_ID_BYTES;
 use crate::server::shared::Shared;
-use crate::wire::{GameRequest, Packed, pb};
+use crate::wire::{GameRequest, Packed, pb, variant_of};
 
 /// Keeping a game's entry and encoding its reply.
 const PER_GAME: Cost = Cost { nanos: 200, bytes: 400 };
@@ -58,7 +58,7 @@ impl<'a> Admitter<'a> {
                 format!("the id has {} bytes, past the limit of {MAX_ID_BYTES}", request.id.len());
             return Err(Error::new(ErrorKind::TooLarge, message));
         }
-        let variant = Variant::from_number(request.variant)?;
+        let variant = variant_of(request.variant)?;
         let shape = Shape {
             variant,
             parameter: request.rules.parameter(variant)?,
@@ -125,7 +125,7 @@ impl Games {
             }
             Err(error) => {
                 self.entries.fail(error);
-                Variant::from_number(request.variant).ok()
+                variant_of(request.variant).ok()
             }
         };
         self.ids.push_str(&request.id);

@@ -1,13 +1,10 @@
-//! `stonegame explain`: one game, drawn for a person.
-
-use std::io::{self, IsTerminal};
-use std::process::ExitCode;
+//! One game, drawn for a person.
 
 use clap::builder::styling::{AnsiColor, Style};
 
-use super::game::{GameArgs, Row, VariantParser, row};
+use crate::cli::game::limit;
 use crate::error::Error;
-use crate::games::{Answer, OwnRule, Query, Solution, Turn, Variant, Verdict};
+use crate::games::{Answer, OwnRule, Query, Solution, Turn, Verdict};
 
 const WIDTH: usize = 80;
 /// How many stones, and turns, are shown at the start and at the end.
@@ -20,27 +17,6 @@ const MISTAKE: Style = AnsiColor::Red.on_default().bold();
 const HEADING: Style = Style::new().bold();
 const PLAIN: Style = Style::new();
 
-#[derive(clap::Args)]
-pub(super) struct Args {
-    /// The game, by name, title or LeetCode number
-    #[arg(long, value_parser = VariantParser)]
-    variant: Variant,
-    /// The row, such as 1,5,233,7
-    #[arg(long, value_name = "ROW", value_parser = row, allow_hyphen_values = true)]
-    values: Row,
-    #[command(flatten)]
-    game: GameArgs,
-}
-
-pub(super) fn run(args: &Args) -> Result<ExitCode, String> {
-    args.game.warn_of_zeros(Some(args.variant));
-    let query = Query::new(args.variant, &args.values.0).rules(args.game.rules(None, None));
-    let colour = super::terminal::wants_colour(io::stdout().is_terminal());
-    let story = Story::new(query.played(&args.game.played), args.game.players(), colour);
-    let text = story.and_then(|story| story.tell()).map_err(|error| error.to_string())?;
-    super::terminal::print(text.as_bytes())
-}
-
 /// A cell of a table.
 type Cell = (String, Style);
 
@@ -52,7 +28,7 @@ fn is_shown(index: usize, count: usize, [first, last]: [usize; 2]) -> bool {
     count <= first + last + 2 || index < first || index >= count - last
 }
 
-struct Story<'a> {
+pub(super) struct Story<'a> {
     query: Query<'a>,
     players: [&'a str; 2],
     colour: bool,
@@ -63,19 +39,26 @@ struct Story<'a> {
 }
 
 impl<'a> Story<'a> {
-    fn new(query: Query<'a>, players: [&'a str; 2], colour: bool) -> Result<Self, Error> {
+    pub(super) fn new(
+        query: Query<'a>,
+        players: [&'a str; 2],
+        colour: bool,
+    ) -> Result<Self, Error> {
         let solution = query.include_line().include_moves().include_losses().solve()?;
         let moves = [query.played, &solution.line].concat();
         let turns = query.played(&moves).turns()?;
         Ok(Self { query, players, colour, solution, moves, turns })
     }
 
-    fn tell(&self) -> Result<String, Error> {
+    pub(super) fn tell(&self) -> Result<String, Error> {
         let facts = self.query.variant.facts();
         let mut title = self.paint(facts.title, HEADING);
         if let Some(OwnRule { rule, .. }) = facts.rule {
-            title +=
-                &format!(", {} = {}", rule.name(), self.query.rules.parameter(self.query.variant)?);
+            title += &format!(
+                ", {} = {}",
+                rule.name(),
+                limit(self.query.rules.parameter(self.query.variant)?)
+            );
         }
         let title = format!("{title}\n{}\n", facts.summary.replace(". ", ".\n"));
         let parts = [title, self.stones(), self.turns()?, self.open_moves(), self.ending()];

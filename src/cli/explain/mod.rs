@@ -1,0 +1,85 @@
+//! `stonegame explain`.
+
+mod story;
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::game::{GameArgs, Row, VariantParser, row};
+use super::input::{Options, Reader, Record};
+use super::{files, machine, terminal};
+use crate::batch::Shape;
+use crate::error::Error;
+use crate::games::Variant;
+use story::Story;
+
+#[derive(clap::Args)]
+// Those are for results in a table, which this command does not write.
+#[command(mut_arg("keep", |arg| arg.hide(true)), mut_arg("expect", |arg| arg.hide(true)))]
+pub(super) struct Args {
+    /// A file that holds one game; - is stdin [default: stdin]
+    #[arg(value_name = "FILE", conflicts_with = "values")]
+    file: Option<PathBuf>,
+    /// The game, by name, title or LeetCode number; a record's own wins
+    #[arg(long, value_parser = VariantParser)]
+    variant: Option<Variant>,
+    /// The row, such as 1,5,233,7
+    #[arg(long, value_name = "ROW", value_parser = row, allow_hyphen_values = true, requires = "variant", conflicts_with_all = ["header", "column", "columns"])]
+    values: Option<Row>,
+    #[command(flatten)]
+    game: GameArgs,
+    #[command(flatten)]
+    input: Options,
+}
+
+pub(super) fn run(mut args: Args) -> Result<ExitCode, String> {
+    if args.input.keep || args.input.expect.is_some() {
+        return Err("--keep and --expect belong to `stonegame solve`".into());
+    }
+    args.input.check()?;
+    let (place, record) = match args.values.take() {
+        Some(Row(values)) => (String::new(), Record { values, ..Record::default() }),
+        None => read_only_game(&args)?,
+    };
+    args.game.warn_of_zeros(record.variant.or(args.variant));
+    let text = tell(&args, &record).map_err(|error| format!("{place}{error}"))?;
+    terminal::print(text.as_bytes())
+}
+
+fn tell(args: &Args, record: &Record) -> Result<String, Error> {
+    let mut flag_moves = Vec::new();
+    let query = args.game.query(args.variant, record, &mut flag_moves)?;
+    machine::game_limit()
+        .admit(Shape::of(query.include_line().include_moves().include_losses())?)?;
+    let colour = terminal::wants_colour(io::stdout().is_terminal());
+    Story::new(query, args.game.players(), colour)?.tell()
+}
+
+/// The input's one game, after its place as an error would begin with it.
+fn read_only_game(args: &Args) -> Result<(String, Record), String> {
+    if args.file.is_none() && io::stdin().is_terminal() {
+        return Err("give a row with --values, or one game in a file or on stdin".into());
+    }
+    let path = args.file.clone().unwrap_or("-".into());
+    let (name, source) = files::open(&path)?;
+    let mut reader = Reader::new(source, args.input.for_file(&path));
+    let mut next = || {
+        let mut record = Record::default();
+        let outcome = reader.next(&mut record);
+        for warning in reader.warnings() {
+            terminal::warn(&format!("{name}:{}: {}", warning.line, warning.message));
+        }
+        let found = outcome.map_err(|fatal| format!("{name}:{}: {}", fatal.line, fatal.message))?;
+        Ok::<_, String>(found.then_some(record))
+    };
+    let record = next()?.ok_or_else(|| format!("{name} holds no game"))?;
+    if record.error.is_none()
+        && let Some(Record { line, .. }) = next()?
+    {
+        return Err(format!(
+            "{name}:{line}: a second game begins here; explain takes one, and `stonegame solve` many"
+        ));
+    }
+    Ok((format!("{name}:{}: ", record.line), record))
+}
