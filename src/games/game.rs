@@ -74,7 +74,7 @@ pub(crate) trait Game: Sized {
         pace: &mut Pace,
     ) -> Result<i64, Error>;
 
-    /// Shows `emit` each legal move, its points, and the other player's margin after it.
+    /// Shows `emit` each legal move in order, its points, and the other player's margin after it.
     fn try_moves(
         table: &mut Self::Table,
         board: &Board,

@@ -30,6 +30,22 @@ fn is_from_front(chosen: usize) -> bool {
     chosen % 2 == 1
 }
 
+struct Takes(Range<usize>);
+
+impl Moves for Takes {
+    fn iter(&self) -> impl Iterator<Item = usize> {
+        self.0.clone()
+    }
+
+    fn contains(&self, chosen: usize) -> bool {
+        self.0.contains(&chosen)
+    }
+
+    fn list(&self) -> String {
+        format!("{}, that is up to L{1} or R{1}", self.0.list(), count_of(self.0.end - 1))
+    }
+}
+
 impl Game for GameOfSum {
     const FACTS: Facts = Facts {
         name: "game-of-sum",
@@ -53,7 +69,8 @@ impl Game for GameOfSum {
 
     /// Taking all that remain counts as from the front.
     fn legal(board: &Board, at: &Span) -> impl Moves {
-        1..if board.parameter < at.len() { 2 * board.parameter + 1 } else { 2 * at.len() }
+        let max_take = board.parameter;
+        Takes(1..if max_take < at.len() { 2 * max_take + 1 } else { 2 * at.len() })
     }
 
     fn most_moves(len: u64, max_take: u64) -> u64 {

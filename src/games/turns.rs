@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use super::progress::Progress;
-use super::{Board, Facts, Game, Query, Variant, WithGame, checked_magnitude};
+use super::{Board, Facts, Game, Moves, Query, Variant, WithGame, checked_magnitude};
 use crate::error::{Error, ErrorKind, quoted};
 use crate::pace::Pace;
 use crate::simd::Values;
@@ -101,6 +101,35 @@ impl<'a> Query<'a> {
         self.variant.with_game(Turns(self))
     }
 
+    /// For each of these turns, which ascend and were mistakes, the smallest best move.
+    pub(crate) fn better_moves(self, mistakes: &[usize]) -> Result<Vec<u32>, Error> {
+        struct Better<'a>(Query<'a>, &'a [usize]);
+        impl WithGame for Better<'_> {
+            type Output = Result<Vec<u32>, Error>;
+            fn run<G: Game>(self) -> Self::Output {
+                let Self(query, mistakes) = self;
+                let ((board, mut game), pace) = (query.opening::<G>()?, &mut Pace::unchecked());
+                let (mut table, mut better) = (G::Table::default(), Vec::new());
+                if !mistakes.is_empty() {
+                    G::tabulate(&mut table, &board, pace)?;
+                }
+                for (turn, &chosen) in query.played.iter().enumerate() {
+                    if mistakes.get(better.len()) == Some(&turn) {
+                        better.push(better_than::<G>(
+                            chosen as usize,
+                            &mut table,
+                            &board,
+                            &game.at,
+                        )?);
+                    }
+                    game.play(&board, chosen as usize);
+                }
+                Ok(better)
+            }
+        }
+        self.variant.with_game(Better(self, mistakes))
+    }
+
     fn opening<G: Game>(self) -> Result<(Board<'a>, Progress<G>), Error> {
         let (parameter, pace) = (self.rules.parameter(self.variant)?, &mut Pace::unchecked());
         checked_magnitude(Values::of(self.values), pace)?;
@@ -108,6 +137,27 @@ impl<'a> Query<'a> {
         let game = Progress::opening(&board, pace)?;
         Ok((board, game))
     }
+}
+
+fn better_than<G: Game>(
+    mistake: usize,
+    table: &mut G::Table,
+    board: &Board,
+    at: &G::Position,
+) -> Result<u32, Error> {
+    let legal = G::legal(board, at);
+    let mut others = legal.iter().filter(|&other| other != mistake);
+    if let (Some(only), None) = (others.next(), others.next()) {
+        return Ok(only as u32);
+    }
+    let mut best = (i128::MIN, mistake);
+    G::try_moves(table, board, at, &mut Pace::unchecked(), |chosen, points, reply| {
+        let gain = i128::from(points) - i128::from(reply);
+        if gain > best.0 {
+            best = (gain, chosen);
+        }
+    })?;
+    Ok(best.1 as u32)
 }
 
 impl Variant {

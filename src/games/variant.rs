@@ -48,6 +48,15 @@ impl Variant {
         Answer::new(self, scores, DEFAULT_PLAYERS).to_string()
     }
 
+    /// What is wrong with asking for this, in lower-case letters and digits, if it is a namesake.
+    pub(crate) fn namesake(wanted: &str) -> Option<String> {
+        let is_wanted =
+            |other: &&Namesake| other.names.iter().any(|name| letters_and_digits(name) == wanted);
+        NAMESAKES.iter().find(is_wanted).map(|Namesake { names: [title, ..], difference }| {
+            format!("{title} is another kind of game, which stonegame does not solve: {difference}")
+        })
+    }
+
     /// An error that lists every variant, as `spell` spells it.
     pub(crate) fn unknown(problem: &str, spell: fn(Self) -> &'static str) -> Error {
         let names: Vec<_> = Self::ALL.iter().copied().map(spell).collect();
@@ -76,12 +85,8 @@ impl FromStr for Variant {
             std::iter::once(&facts.name).chain(facts.aliases).any(is_wanted)
         };
         Self::ALL.iter().find(is_named).copied().ok_or_else(|| {
-            let problem = match NAMESAKES.iter().find(|other| other.names.iter().any(is_wanted)) {
-                Some(Namesake { names: [title, ..], difference }) => {
-                    format!("{title} is another kind of game, which stonegame does not solve: {difference}")
-                }
-                None => format!("unknown variant {}", quoted(text)),
-            };
+            let problem = Self::namesake(wanted);
+            let problem = problem.unwrap_or_else(|| format!("unknown variant {}", quoted(text)));
             Self::unknown(&problem, Self::name)
         })
     }

@@ -37,10 +37,11 @@ pub(crate) fn variant_of(number: i32) -> Result<Variant, Error> {
     found.copied().ok_or_else(|| {
         let spell =
             |variant| pb::Variant::try_from(variant as i32).unwrap_or_default().as_str_name();
-        match number {
-            0 => Variant::unknown("no variant was given", spell),
-            _ => Variant::unknown(&format!("unknown variant {number}"), spell),
-        }
+        let problem = Variant::namesake(&number.to_string()).unwrap_or_else(|| match number {
+            0 => "no variant was given".into(),
+            _ => format!("unknown variant {number}"),
+        });
+        Variant::unknown(&problem, spell)
     })
 }
 

@@ -29,7 +29,10 @@ fn bad_arguments_name_their_cause() {
             "explain --variant 486 --values 1 --played R,R",
             "played[1] = R is illegal: the game is over",
         ),
-        ("explain --variant game-of-sum --values 1,2,3 --played R4", "played[0] = R4 is illegal"),
+        (
+            "explain --variant game-of-sum --values 1,2,3 --played R4",
+            "R4 is illegal: the legal moves are 1 to 5, that is up to L3 or R3",
+        ),
         ("explain --variant game-of-sum --values 1,2,3 --played 6", "the legal moves are 1 to 5"),
         ("explain --variant 486", "stdin holds no game"),
     ] {

@@ -62,6 +62,7 @@ async fn a_bad_game_gets_its_own_error() {
     let bad = [
         (SolveRequest { variant: 0, ..classic() }, ErrorCode::UnknownVariant, "VARIANT_PIZZA"),
         (SolveRequest { variant: 99, ..classic() }, ErrorCode::UnknownVariant, "99"),
+        (SolveRequest { variant: 1510, ..classic() }, ErrorCode::UnknownVariant, "another kind"),
         (SolveRequest { rules, ..classic() }, ErrorCode::InvalidRules, "initial_m"),
         (game(Variant::CoinGame, &[i64::MIN]), ErrorCode::Overflow, "2^63"),
         (SolveRequest { played: vec![1, 4], ..classic() }, ErrorCode::IllegalMove, "played[1]"),

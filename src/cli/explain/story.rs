@@ -141,6 +141,8 @@ impl<'a> Story<'a> {
         let [first, second] = self.players;
         let headings = ["turn", "player", "move", "points", first, second];
         let mut rows = vec![headings.map(|text| (text.into(), HEADING)).to_vec()];
+        let mistakes: Vec<_> = (0..played).filter(|&turn| self.solution.losses[turn] > 0).collect();
+        let mut better_moves = self.query.better_moves(&mistakes)?.into_iter();
         let (mut scores, mut skipped) = ([0i128; 2], 0);
         for (index, (turn, &chosen)) in self.turns.iter().zip(&self.moves).enumerate() {
             let mover = index % 2;
@@ -168,8 +170,7 @@ impl<'a> Story<'a> {
             ]);
             rows.push(row);
             if let Some(loss) = loss {
-                let better = self.query.played(&self.moves[..index]).include_line().solve()?.line;
-                let better = better.first().map_or(String::new(), |&best| self.phrase(best));
+                let better = better_moves.next().map_or(String::new(), |best| self.phrase(best));
                 rows.push(vec![(
                     format!("      ^ mistake: gives away {loss}; better: {better}"),
                     MISTAKE,
