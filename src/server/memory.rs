@@ -92,7 +92,9 @@ pub(super) struct Memory {
 
 impl Memory {
     pub(super) fn new(limits: &Limits) -> Self {
-        let jobs = Share::new(limits.jobs, SMALL_JOB_LEASE);
+        // Unread replies lie in the reserved part. A job that needed all of it would have even the
+        // smallest of them evicted.
+        let jobs = Share::new(limits.jobs, SMALL_JOB_LEASE.min(limits.jobs.reserved / 2));
         let (limit, largest) = (ByteSize(limits.memory_bytes), ByteSize(jobs.general.capacity()));
         let origin = format!("{} {limit} allows a game {largest}", limits.names.memory_limit);
         let time = TIME_PER_GIB.mul_f64(limits.memory_bytes as f64 / bytesize::GIB as f64);

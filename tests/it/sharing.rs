@@ -259,11 +259,17 @@ async fn a_paused_reader_that_holds_little_outlasts_those_that_hold_much() {
     paused.end();
     eventually("its replies wait", || server.metric("memory_in_use") > 0).await;
     let hog = server.unread_batch(150_000).await;
-    solve_batch(&mut server.stub().await, zeros(150_000)).await.unwrap();
+    // The hog reads as soon as it is ended, because a later reset would have no words.
+    let ended = async {
+        eventually("the hog is ended", || server.refusals("stalled") > 0).await;
+        hog.read::<()>().await.1
+    };
+    let mut stub = server.stub().await;
+    let (status, waiting) = tokio::join!(ended, solve_batch(&mut stub, zeros(150_000)));
+    waiting.unwrap();
 
-    let (replies, status) = paused.read::<SolveResponse>().await;
-    assert_eq!((replies.len(), status.code()), (50_000, Code::Ok));
-    let status = hog.read::<()>().await.1;
+    let (replies, paused_status) = paused.read::<SolveResponse>().await;
+    assert_eq!((replies.len(), paused_status.code()), (50_000, Code::Ok));
     let flag = HOST.name_of("--stall-timeout");
     assert_mentions(status.message(), &["writes without reading", "reads so slowly", &flag]);
 }
