@@ -6,7 +6,7 @@ import sys
 import matplotlib.pyplot as plt
 
 SERIES = [
-    ("textbook_ns", "textbook recurrence", "#8a8a8a"),
+    ("loop_ns", "the loop", "#8a8a8a"),
     ("stonegame_ns", "stonegame", "#0b62c4"),
 ]
 TICKS = {1e1: "10 ns", 1e3: "1 µs", 1e5: "100 µs", 1e7: "10 ms", 1e9: "1 s"}

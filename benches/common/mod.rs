@@ -1,6 +1,7 @@
 //! Inputs, statistics and baselines that the benchmarks share.
 #![allow(dead_code, unreachable_pub, reason = "each benchmark uses a part")]
 
+pub mod loops;
 #[path = "../../tests/it/memory.rs"]
 mod memory;
 pub mod textbook;
@@ -10,7 +11,7 @@ use std::time::Instant;
 
 pub use memory::memory_mib;
 
-/// Rows one after another, of random values from 1 to 10,000.
+/// Rows one after another, of random values from 1 to 10,000 unless a bound is given.
 pub struct Rows {
     pub values: Vec<i64>,
     pub lengths: Vec<u32>,
@@ -18,9 +19,13 @@ pub struct Rows {
 
 impl Rows {
     pub fn random(count: usize, lengths: RangeInclusive<u32>) -> Self {
+        Self::up_to(10_000, count, lengths)
+    }
+
+    pub fn up_to(largest: i64, count: usize, lengths: RangeInclusive<u32>) -> Self {
         let mut rng = fastrand::Rng::with_seed(count as u64);
         let lengths: Vec<u32> = (0..count).map(|_| rng.u32(lengths.clone())).collect();
-        let values = (0..lengths.iter().sum()).map(|_: u32| rng.i64(1..=10_000)).collect();
+        let values = (0..lengths.iter().sum()).map(|_: u32| rng.i64(1..=largest)).collect();
         Self { values, lengths }
     }
 
