@@ -4,10 +4,16 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Why a game, or a whole batch, has no answer. The message names the cause.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
-pub struct Error {
+#[error("{}", .0.message)]
+pub struct Error(Box<Cause>);
+
+/// Behind a pointer, so that the results of the solvers' inner steps stay in registers.
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Cause {
     kind: ErrorKind,
     message: Box<str>,
+    illegal_index: Option<usize>,
+    losses: Vec<u64>,
 }
 
 /// The class of an [`Error`].
@@ -36,7 +42,17 @@ impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let message = message.into().into_boxed_str();
-        Self { kind, message }
+        Self(Box::new(Cause { kind, message, illegal_index: None, losses: Vec::new() }))
+    }
+
+    pub(crate) fn with_illegal_index(mut self, index: Option<usize>) -> Self {
+        self.0.illegal_index = index;
+        self
+    }
+
+    pub(crate) fn with_losses(mut self, losses: Vec<u64>) -> Self {
+        self.0.losses = losses;
+        self
     }
 
     pub(crate) fn cancelled() -> Self {
@@ -49,7 +65,17 @@ impl Error {
 
     /// The class of this error.
     pub fn kind(&self) -> ErrorKind {
-        self.kind
+        self.0.kind
+    }
+
+    /// For an illegal move, its index among the played moves.
+    pub fn illegal_index(&self) -> Option<usize> {
+        self.0.illegal_index
+    }
+
+    /// For an illegal move, the losses of the legal moves before it, if losses were asked for.
+    pub fn losses(&self) -> &[u64] {
+        &self.0.losses
     }
 }
 

@@ -1,7 +1,8 @@
 //! Exact solvers for two-player games on a row of valued stones.
 //!
 //! [`solve`] scores one game, [`solve_batch`] many at once in vector lanes, and a [`Query`] shows
-//! why: the best line, the value of every move, and what each played move gave away.
+//! why: the best line, the value of every move, and what each played move gave away. A
+//! [`BatchQuery`] asks that of many games.
 //!
 //! ```
 //! use stonegame::{Variant, Verdict};
@@ -59,7 +60,10 @@ mod transport;
 #[cfg(any(feature = "server", feature = "client"))]
 mod wire;
 
-pub use batch::{BatchIter, BatchScores, solve_batch, solve_batch_cancellable};
+pub use batch::{
+    BatchIter, BatchQuery, BatchScores, BatchSolutions, SolutionRef, solve_batch,
+    solve_batch_cancellable,
+};
 pub use error::{Error, ErrorKind};
 pub use games::{MoveValue, Query, Rules, Scores, Solution, Variant, Verdict};
 pub use simd::Value;
@@ -68,6 +72,7 @@ pub use simd::Value;
 ///
 /// # Errors
 /// Overflow, or too little memory.
+#[inline]
 pub fn solve(variant: Variant, values: &[i64]) -> Result<Scores, Error> {
-    Query::new(variant, values).solve().map(|solution| solution.scores)
+    games::scores_alone(variant, Rules::default(), values, &mut pace::Pace::unchecked())
 }

@@ -5,6 +5,7 @@
 //! With `--curve` it prints time against length as CSV.
 #![allow(unreachable_pub, reason = "a benchmark exports nothing")]
 
+mod analysis;
 #[path = "../common/mod.rs"]
 mod common;
 mod rivals;
@@ -20,8 +21,12 @@ fn main() {
     if std::env::args().any(|arg| arg == "--curve") {
         return curve();
     }
-    let parts: [(_, fn()); 3] =
-        [("large", large_games), ("single", scores::single_calls), ("uneven", scores::uneven)];
+    let parts: [(_, fn()); 4] = [
+        ("large", large_games),
+        ("single", scores::single_calls),
+        ("uneven", scores::uneven),
+        ("analysis", analysis::run),
+    ];
     parts.iter().filter(|(name, _)| selected(name)).for_each(|(_, part)| part());
     scores::sweep();
 }

@@ -3,7 +3,7 @@
 use super::grouping::FEWEST_IN_LANES;
 use crate::error::Error;
 use crate::games::{
-    Cost, Effort, Game, Include, Kernel, OptionalKernel, Query, Variant, WithGame, WithKernel,
+    AnalysisCost, Cost, Effort, Game, Include, Kernel, Query, Variant, WithGame, WithKernel,
 };
 use crate::simd::{Isa, MAX_LANE_ROW};
 
@@ -39,7 +39,8 @@ const JOB_GAMES: usize = 8192;
 /// What the game's kernel takes for a vector of such rows, if they go into lanes.
 pub(super) fn lanes_effort<K: Kernel>(len: usize, parameter: usize) -> Option<Effort> {
     let effort = K::lanes_effort(len as u64, parameter as u64)?;
-    (len <= MAX_LANE_ROW && effort.cells <= MAX_LANE_CELLS).then_some(effort)
+    let can_be_checked = len <= MAX_LANE_ROW && len * K::growth(len) <= i32::MAX as usize;
+    (can_be_checked && effort.cells <= MAX_LANE_CELLS).then_some(effort)
 }
 
 /// All that the cost of a game depends on.
@@ -86,11 +87,31 @@ pub(crate) struct Estimate {
 }
 
 impl WithGame for Shape {
-    type Output = (Effort, Option<Effort>);
+    type Output = Estimate;
 
-    fn run<G: Game>(self) -> Self::Output {
-        let alone = G::effort(self.len as u64, self.parameter as u64);
-        (alone, G::Kernel::with(self).flatten())
+    fn run<G: Game>(self) -> Estimate {
+        let [parameter, len, played] = [self.parameter, self.len, self.played].map(|n| n as u64);
+        let mut one = Estimate::failed();
+        if !self.include.scores_suffice(self.played) {
+            let AnalysisCost { solving, solution } =
+                AnalysisCost::of::<G>(self.include, parameter, len, played);
+            (one.nanos_alone, one.nanos_shared) = (solving.nanos, solving.nanos);
+            one.scratch_alone = solving.bytes;
+            return one.with(solution);
+        }
+        let alone = Cost::from(G::effort(len, parameter));
+        (one.nanos_alone, one.nanos_shared) =
+            (alone.nanos.saturating_add(NANOS_PER_ROW_ALONE), alone.nanos);
+        one.scratch_alone = alone.bytes;
+        if let Some(kernel) = G::with_kernel(self.parameter, self).flatten() {
+            let lanes = Isa::best().lanes() as u64;
+            one.in_lanes = 1;
+            one.nanos_shared = kernel.nanos / lanes + NANOS_PER_ROW_IN_LANES;
+            let padded_copy = PER_VALUE.bytes * len + BLOCK_BYTES;
+            one.scratch_shared =
+                (NARROW_LANE_BYTES * kernel.cells + padded_copy) * lanes + BIN_BYTES;
+        }
+        one
     }
 }
 
@@ -106,32 +127,7 @@ impl Estimate {
     /// One game with its 64-bit values.
     pub(crate) fn of(shape: Shape) -> Self {
         let values = PER_VALUE.times(shape.len as u64);
-        Self::solving(shape).with(values + PER_PLAYED_MOVE.times(shape.played as u64))
-    }
-
-    fn solving(shape: Shape) -> Self {
-        let Shape { variant, parameter, len, played, include } = shape;
-        let mut one = Self::failed();
-        if !include.scores_suffice(played) {
-            let cost = include.cost(variant, parameter, len, played);
-            (one.nanos_alone, one.nanos_shared) = (cost.nanos, cost.nanos);
-            one.held = one.held.saturating_add(cost.bytes);
-            return one;
-        }
-        let (alone, kernel) = variant.with_game(shape);
-        let alone = Cost::from(alone);
-        (one.nanos_alone, one.nanos_shared) =
-            (alone.nanos.saturating_add(NANOS_PER_ROW_ALONE), alone.nanos);
-        one.scratch_alone = alone.bytes;
-        if let Some(kernel) = kernel {
-            let lanes = Isa::best().lanes() as u64;
-            one.in_lanes = 1;
-            one.nanos_shared = kernel.nanos / lanes + NANOS_PER_ROW_IN_LANES;
-            let padded_copy = PER_VALUE.bytes * len as u64 + BLOCK_BYTES;
-            one.scratch_shared =
-                (NARROW_LANE_BYTES * kernel.cells + padded_copy) * lanes + BIN_BYTES;
-        }
-        one
+        shape.variant.with_game(shape).with(values + PER_PLAYED_MOVE.times(shape.played as u64))
     }
 
     /// A game that is answered with an error, unsolved.

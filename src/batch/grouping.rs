@@ -13,7 +13,7 @@ pub(super) struct Run {
 }
 
 impl Group for Run {
-    const CONSECUTIVE: bool = true;
+    const IS_RUN: bool = true;
 
     #[inline(always)]
     fn count(self) -> usize {
@@ -81,7 +81,7 @@ impl Bin {
 }
 
 impl Group for &Bin {
-    const CONSECUTIVE: bool = false;
+    const IS_RUN: bool = false;
 
     #[inline(always)]
     fn count(self) -> usize {

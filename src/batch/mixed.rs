@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
-use super::{Layout, Shape, solver};
+use super::{BatchScores, Layout, Shape, solver};
 use crate::error::{Error, catch_panic};
-use crate::games::{Include, Query, Rules, Solution, Variant};
+use crate::games::{
+    Analyser, Game, Include, LOOK_AHEAD, Query, Rules, Solution, Variant, WithGame,
+};
 use crate::pace::Pace;
 use crate::simd::{Isa, Slot, Values};
 
@@ -67,41 +69,30 @@ impl Mixed {
         })
     }
 
-    /// The games that need only scores, in groups of one variant and one set of rules.
-    pub(crate) fn plain_groups(&self) -> Vec<PlainGroup> {
-        let mut plain = Vec::with_capacity(self.len());
+    /// The games in groups that can each be solved as one batch.
+    pub(crate) fn groups(&self) -> Vec<LikeGames> {
+        let mut sorted = Vec::with_capacity(self.len());
         for (index, entry) in self.entries.iter().enumerate() {
-            if let Ok(entry) = entry
-                && entry.include.scores_suffice(entry.played.len())
-            {
-                plain.push((entry.variant, entry.rules, index));
+            if let Ok(Entry { variant, rules, include, played, .. }) = entry {
+                let analysis = (!include.scores_suffice(played.len())).then_some(*include);
+                sorted.push(((*variant, *rules, analysis), index));
             }
         }
-        plain.sort_unstable();
-        let groups = plain.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).map(|games| PlainGroup {
-            variant: games[0].0,
-            rules: games[0].1,
-            games: games.iter().map(|game| game.2).collect(),
+        sorted.sort_unstable();
+        let groups = sorted.chunk_by(|one, other| one.0 == other.0).map(|games| {
+            let (variant, rules, analysis) = games[0].0;
+            LikeGames { variant, rules, analysis, games: games.iter().map(|game| game.1).collect() }
         });
         groups.collect()
     }
 
-    pub(crate) fn to_analyse(&self) -> impl Iterator<Item = Query<'_>> {
-        (0..self.len())
-            .flat_map(|index| self.query(index))
-            .filter(|query| !query.include.scores_suffice(query.played.len()))
-    }
-
-    /// Each game's outcome so far: its error, `analyse`'s result, or a blank for a plain game.
-    pub(crate) fn outcomes(&self, mut analyse: impl FnMut(Query) -> Outcome) -> Vec<Outcome> {
-        let outcome = |index| match self.query(index) {
-            Err(error) => Err(error.clone()),
-            Ok(query) if query.include.scores_suffice(query.played.len()) => {
-                Ok(Solution::default())
-            }
-            Ok(query) => analyse(query),
+    /// Each game's outcome before solving: its error, or a solution with no scores or lists yet.
+    pub(crate) fn unsolved(&self) -> Vec<Outcome> {
+        let blank = |query: Query| {
+            let finished = !query.variant.has_move(Values::of(query.values));
+            Solution { finished, ..Solution::default() }
         };
-        (0..self.len()).map(outcome).collect()
+        (0..self.len()).map(|index| self.query(index).map(blank).map_err(Error::clone)).collect()
     }
 
     /// Each game's outcome. A panic in a solver fails every game that had no error of its own.
@@ -113,50 +104,95 @@ impl Mixed {
     }
 
     fn solve_unguarded(&self, pace: &mut Pace) -> Vec<Outcome> {
-        let mut outcomes = self.outcomes(|query| query.solve_paced(pace));
-        for group in self.plain_groups() {
-            let batch = group.rules.parameter(group.variant).map(|parameter| {
-                let entries = group.games.iter().flat_map(|&game| &self.entries[game]);
-                let mut slots = Vec::with_capacity(group.games.len());
-                slots.extend(entries.enumerate().map(|(index, entry)| Slot {
-                    index,
-                    start: entry.values.start,
-                    len: entry.values.len(),
-                }));
-                let (values, layout) = (Values::of(&self.values), Layout::Scattered(&slots));
-                solver::solve(Isa::best(), group.variant, parameter, values, layout, pace)
-            });
-            group.record(batch, &mut outcomes);
+        let mut outcomes = self.unsolved();
+        for group in self.groups() {
+            match (group.rules.parameter(group.variant), group.analysis) {
+                (Err(error), _) => {
+                    group.games.iter().for_each(|&game| outcomes[game] = Err(error.clone()))
+                }
+                (Ok(parameter), None) => {
+                    group.record(self.scores(&group, parameter, pace), &mut outcomes)
+                }
+                (Ok(parameter), Some(include)) => {
+                    let (games, outcomes) = (&group.games, &mut outcomes);
+                    group.variant.with_game(Analysis {
+                        mixed: self,
+                        games,
+                        parameter,
+                        include,
+                        outcomes,
+                        pace,
+                    });
+                }
+            }
         }
         outcomes
     }
+
+    fn scores(&self, group: &LikeGames, parameter: usize, pace: &mut Pace) -> BatchScores {
+        let entries = group.games.iter().flat_map(|&game| &self.entries[game]);
+        let mut slots = Vec::with_capacity(group.games.len());
+        slots.extend(entries.enumerate().map(|(index, entry)| Slot {
+            index,
+            start: entry.values.start,
+            len: entry.values.len(),
+        }));
+        let (values, layout) = (Values::of(&self.values), Layout::Scattered(&slots));
+        solver::solve(Isa::best(), group.variant, parameter, values, layout, pace)
+    }
 }
 
-/// Games of a [`Mixed`] that can be solved as one batch.
-pub(crate) struct PlainGroup {
+/// Games of a [`Mixed`] with one variant, one set of rules and one question.
+pub(crate) struct LikeGames {
     pub(crate) variant: Variant,
     pub(crate) rules: Rules,
+    /// `None` if they need only scores.
+    pub(crate) analysis: Option<Include>,
     pub(crate) games: Vec<usize>,
 }
 
-impl PlainGroup {
-    pub(crate) fn record(
-        &self,
-        batch: Result<super::BatchScores, Error>,
-        outcomes: &mut [Outcome],
-    ) {
-        match batch {
-            Ok(batch) => {
-                for (&game, scores) in self.games.iter().zip(batch.scores) {
-                    if let Ok(solution) = &mut outcomes[game] {
-                        solution.scores = scores;
-                    }
-                }
-                for (row, error) in batch.errors {
-                    outcomes[self.games[row]] = Err(error);
+impl LikeGames {
+    pub(crate) fn record(&self, batch: BatchScores, outcomes: &mut [Outcome]) {
+        for (&game, scores) in self.games.iter().zip(batch.scores) {
+            if let Ok(solution) = &mut outcomes[game] {
+                solution.scores = scores;
+            }
+        }
+        for (row, error) in batch.errors {
+            outcomes[self.games[row]] = Err(error);
+        }
+    }
+}
+
+struct Analysis<'a, 'p> {
+    mixed: &'a Mixed,
+    games: &'a [usize],
+    parameter: usize,
+    include: Include,
+    outcomes: &'a mut [Outcome],
+    pace: &'a mut Pace<'p>,
+}
+
+impl WithGame for Analysis<'_, '_> {
+    type Output = ();
+
+    fn run<G: Game>(self) {
+        let mut analyser = Analyser::<G>::new(self.parameter, self.include);
+        for few in self.games.chunks(LOOK_AHEAD) {
+            let mut rows = [&[][..]; LOOK_AHEAD];
+            for (row, &game) in rows.iter_mut().zip(few) {
+                *row = self.mixed.query(game).map_or(&[], |query| query.values);
+            }
+            analyser.look_ahead(&rows[..few.len()], self.pace);
+            for &game in few {
+                if let (Ok(query), Ok(solution)) =
+                    (self.mixed.query(game), &mut self.outcomes[game])
+                    && let Err(error) =
+                        analyser.analyse(query.values, query.played, solution, self.pace)
+                {
+                    self.outcomes[game] = Err(error);
                 }
             }
-            Err(error) => self.games.iter().for_each(|&game| outcomes[game] = Err(error.clone())),
         }
     }
 }

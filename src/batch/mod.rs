@@ -2,22 +2,32 @@
 
 #[cfg(feature = "server")]
 mod admission;
+mod analysis;
 mod cost;
 #[cfg(test)]
 pub(crate) mod faults;
 mod grouping;
+mod lanes;
+mod layout;
 mod mixed;
+mod query;
 mod results;
+mod solutions;
 mod solver;
 #[cfg(test)]
 mod tests;
 
 #[cfg(feature = "server")]
 pub(crate) use admission::GameLimit;
+pub(crate) use analysis::CheckedBatch;
 pub(crate) use cost::{Estimate, Shape};
+pub(crate) use layout::Layout;
 pub(crate) use mixed::{Mixed, Outcome};
+pub use query::BatchQuery;
+pub(crate) use query::total;
 pub use results::{BatchIter, BatchScores};
-pub(crate) use solver::Layout;
+pub(crate) use solutions::Ends;
+pub use solutions::{BatchSolutions, SolutionRef};
 
 use crate::error::{Error, ErrorKind};
 use crate::games::{Rules, Variant};
@@ -65,7 +75,7 @@ pub fn solve_batch_cancellable<T: Value>(
     is_cancelled: impl Fn() -> bool,
 ) -> Result<BatchScores, Error> {
     let parameter = rules.parameter(variant)?;
-    check_lengths(lengths.iter().map(|&len| u64::from(len)).sum(), values.len())?;
+    check_lengths(total(lengths), values.len())?;
     let may_go_on = || !is_cancelled();
     let mut pace = Pace::new(&may_go_on);
     let batch = solve_packed(variant, parameter, Values::of(values), lengths, &mut pace);
@@ -77,6 +87,23 @@ pub(crate) fn check_lengths(total: u64, values: usize) -> Result<(), Error> {
         return Ok(());
     }
     let message = format!("the lengths add up to {total}, but there are {values} values");
+    Err(Error::new(ErrorKind::InvalidInput, message))
+}
+
+/// `counted` rows have a length in `played_lengths`, and those add up to `total`.
+pub(crate) fn check_played(
+    rows: usize,
+    counted: usize,
+    total: u64,
+    moves: usize,
+) -> Result<(), Error> {
+    let message = if counted != rows && (counted, moves) != (0, 0) {
+        format!("there are {rows} rows, but {counted} played_lengths")
+    } else if total != moves as u64 {
+        format!("the played_lengths add up to {total}, but there are {moves} played moves")
+    } else {
+        return Ok(());
+    };
     Err(Error::new(ErrorKind::InvalidInput, message))
 }
 

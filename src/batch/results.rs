@@ -24,6 +24,13 @@ impl BatchScores {
         Self { errors: (0..rows).map(|row| (row, error.clone())).collect(), ..Self::zeros(rows) }
     }
 
+    /// Adds the rows of `more` after its own.
+    pub(crate) fn append(&mut self, more: Self) {
+        let before = self.len();
+        self.errors.extend(more.errors.into_iter().map(|(row, error)| (before + row, error)));
+        self.scores.extend(more.scores);
+    }
+
     /// The number of rows.
     pub fn len(&self) -> usize {
         self.scores.len()
@@ -45,7 +52,7 @@ impl BatchScores {
     }
 
     #[inline]
-    fn result(&self, row: usize) -> Result<Scores, &Error> {
+    pub(super) fn result(&self, row: usize) -> Result<Scores, &Error> {
         match self.errors.binary_search_by_key(&row, |(failed, _)| *failed) {
             Ok(place) => Err(&self.errors[place].1),
             Err(_) => Ok(self.scores[row]),

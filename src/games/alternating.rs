@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use crate::error::Error;
 use crate::pace::{Pace, room_for};
+use crate::simd::Lanes;
 
 /// The alternating sum of some entries. Sums may wrap on the way; the margins themselves fit.
 #[derive(Clone, Copy, Default)]
@@ -20,6 +21,43 @@ pub(super) struct Alternating {
 impl Alternating {
     pub(super) fn of(entry: i64) -> Self {
         Self { sum: entry, is_odd: true }
+    }
+
+    /// The sum of entries in any order, which this may change.
+    #[inline(always)]
+    pub(super) fn of_all(entries: &mut [i64], pace: &mut Pace) -> Result<Self, Error> {
+        const FEW: usize = 64;
+        let is_odd = entries.len() % 2 == 1;
+        let has_room_for_place = |entry: &i64| entry.unsigned_abs() < i64::MAX as u64 / FEW as u64;
+        if !(4..=FEW).contains(&entries.len()) || !entries.iter().all(has_room_for_place) {
+            pace.sort_by_key(entries, |&entry| entry)?;
+            return Ok(Self { sum: entries.iter().fold(0, |reply, entry| entry - reply), is_odd });
+        }
+        // Only the parity of each entry's rank matters, and counting mispredicts no branch as a sort
+        // does. An entry's place makes its key differ from that of an equal one.
+        let sum = 0i64.enter(
+            #[inline(always)]
+            || {
+                let (mut keys, mut sum) = ([i64::MIN; FEW], 0);
+                for (place, (key, entry)) in keys.iter_mut().zip(&*entries).enumerate() {
+                    *key = entry * FEW as i64 + place as i64;
+                }
+                for block in keys.as_chunks::<8>().0.iter().take(entries.len().div_ceil(8)) {
+                    let mut signs = [0; 8];
+                    for &other in &keys[..entries.len()] {
+                        signs = std::array::from_fn(|lane| {
+                            signs[lane] ^ -i64::from(other > block[lane])
+                        });
+                    }
+                    for (&key, sign) in block.iter().zip(signs) {
+                        let entry = if key == i64::MIN { 0 } else { key.div_euclid(FEW as i64) };
+                        sum += (entry ^ sign) - sign;
+                    }
+                }
+                sum
+            },
+        );
+        Ok(Self { sum, is_odd })
     }
 
     /// These entries, and then the `later` ones.

@@ -3,26 +3,33 @@
 use std::ops::Range;
 
 use crate::error::Error;
-use crate::pace::{Pace, room_for};
+use crate::pace::Pace;
 
 /// A row whose absolute sum fits an `i64`, and the rule that it is played under.
 pub(crate) struct Board<'a> {
     pub(crate) values: &'a [i64],
     /// The value of the game's rule, or zero if it has none.
     pub(crate) parameter: usize,
-    prefix_sums: Vec<i64>,
+    prefix_sums: &'a [i64],
 }
 
 impl<'a> Board<'a> {
-    pub(crate) fn new(values: &'a [i64], parameter: usize, pace: &mut Pace) -> Result<Self, Error> {
-        let mut prefix_sums = room_for(values.len() + 1)?;
-        let mut sum = 0;
-        prefix_sums.push(sum);
-        for value in values {
-            sum += value;
-            prefix_sums.push(sum);
-            pace.spend(1)?;
-        }
+    #[inline(always)]
+    pub(crate) fn new(
+        values: &'a [i64],
+        parameter: usize,
+        buffer: &'a mut Vec<i64>,
+        pace: &mut Pace,
+    ) -> Result<Self, Error> {
+        let prefix_sums = pace.cells(buffer, values.len() + 1, 0)?;
+        let (mut cells, mut sum) = (prefix_sums.iter_mut(), 0);
+        pace.in_strides(values, |stride| {
+            for (value, cell) in stride.iter().zip(&mut cells) {
+                *cell = sum;
+                sum += value;
+            }
+        })?;
+        prefix_sums[values.len()] = sum;
         Ok(Self { values, parameter, prefix_sums })
     }
 

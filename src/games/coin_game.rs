@@ -8,7 +8,9 @@ use std::ops::Range;
 use super::front::Front;
 use super::kernel::in_one_lane;
 use super::sums::Sums;
-use super::{Board, Effort, Facts, Game, Kernel, Moves, OwnRule, Rule, Scores, Spelling};
+use super::{
+    Board, Effort, Facts, Game, Kernel, Moves, OwnRule, Rule, Scores, Spelling, WithKernel,
+};
 use crate::error::Error;
 use crate::pace::{Pace, room_for};
 use crate::simd::{Columns, Lanes, Single};
@@ -29,7 +31,6 @@ impl Game for CoinGame {
 
     type Position = Front;
     type Table = (Layout, Vec<i64>);
-    type Kernel = Self;
 
     fn opening(board: &Board, _: &mut Pace) -> Result<Front, Error> {
         Ok(Front { next: 0, most: board.parameter.saturating_mul(2) })
@@ -80,17 +81,16 @@ impl Game for CoinGame {
         Ok(at.margin_of_share(board, shares[layout.cell(at.next, at.most / 2)]))
     }
 
-    fn scores(
-        row: &[i64],
-        magnitude: u64,
-        initial_m: usize,
-        pace: &mut Pace,
-    ) -> Result<Scores, Error> {
-        in_one_lane::<Self>(row, magnitude, initial_m, pace)
+    fn scores(row: &[i64], _: u64, initial_m: usize, pace: &mut Pace) -> Result<Scores, Error> {
+        in_one_lane::<Self>(row, initial_m, pace)
     }
 
     fn effort(len: u64, initial_m: u64) -> Effort {
         Self::table_effort(len, initial_m)
+    }
+
+    fn with_kernel<W: WithKernel>(_: usize, work: W) -> Option<W::Output> {
+        Some(work.run::<Self>())
     }
 }
 

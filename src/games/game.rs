@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use super::{Board, Effort, Moves, OptionalKernel, OwnRule, Scores, Spelling};
-use crate::error::{Error, ErrorKind};
-use crate::pace::{Pace, STRIDE};
+use super::{Board, Effort, Moves, OwnRule, Scores, Spelling, WithKernel};
+use crate::error::Error;
+use crate::pace::Pace;
 use crate::simd::Values;
+
+pub(crate) const LOOK_AHEAD: usize = 8;
 
 /// What there is to say about a game.
 #[derive(Debug)]
@@ -35,12 +37,15 @@ pub(crate) trait Game: Sized {
     /// Whatever answers [`Game::margin`].
     type Table: Default;
 
-    /// `Self` if the game is a [`Kernel`](super::Kernel), and otherwise `()`.
-    type Kernel: OptionalKernel;
-
     fn opening(board: &Board, pace: &mut Pace) -> Result<Self::Position, Error>;
 
     fn legal(board: &Board, at: &Self::Position) -> impl Moves;
+
+    /// Whether the opening has a legal move.
+    #[inline(always)]
+    fn has_move(values: Values) -> bool {
+        values.len() > 0
+    }
 
     /// The most legal moves that any position has.
     fn most_moves(len: u64, parameter: u64) -> u64;
@@ -63,6 +68,17 @@ pub(crate) trait Game: Sized {
     /// Makes `table` fit `board`. It may have served another board before.
     fn tabulate(table: &mut Self::Table, board: &Board, pace: &mut Pace) -> Result<(), Error>;
 
+    /// Tells `table` of up to [`LOOK_AHEAD`] rows that it will soon be made to fit, in case they are
+    /// solved faster together. Their sums may not fit their integers.
+    fn look_ahead(
+        _table: &mut Self::Table,
+        _rows: &[&[i64]],
+        _parameter: usize,
+        _pace: &mut Pace,
+    ) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// What the table, a position and every question to them take.
     fn table_effort(len: u64, parameter: u64) -> Effort;
 
@@ -74,19 +90,22 @@ pub(crate) trait Game: Sized {
         pace: &mut Pace,
     ) -> Result<i64, Error>;
 
-    /// Shows `emit` each legal move in order, its points, and the other player's margin after it.
+    /// Shows `emit` each legal move but `known` in order, its points, and the other player's margin
+    /// after it.
     fn try_moves(
         table: &mut Self::Table,
         board: &Board,
         at: &Self::Position,
+        known: usize,
         pace: &mut Pace,
         emit: impl FnMut(usize, i64, i64),
     ) -> Result<(), Error> {
-        try_each_move::<Self>(table, board, at, pace, emit)
+        try_each_move::<Self>(table, board, at, known, pace, emit)
     }
 
     /// Fills `margins` with the margin before each of the `played` moves, and at the position
     /// `_after` them all.
+    #[inline(always)]
     fn margins_along(
         table: &mut Self::Table,
         board: &Board,
@@ -112,34 +131,24 @@ pub(crate) trait Game: Sized {
         board: &Board,
         at: &mut Self::Position,
         pace: &mut Pace,
-        mut emit: impl FnMut(usize, i64),
+        emit: impl FnMut(usize, i64),
     ) -> Result<(), Error> {
-        let mut best = Self::margin(table, board, at, pace)?;
-        'turns: loop {
-            let before = at.clone();
-            for chosen in Self::legal(board, &before).iter() {
-                pace.spend(2)?;
-                let mut next = before.clone();
-                let points = Self::play(board, &mut next, chosen);
-                let reply = Self::margin(table, board, &next, pace)?;
-                if points.checked_sub(reply) == Some(best) {
-                    emit(chosen, points);
-                    (*at, best) = (next, reply);
-                    continue 'turns;
-                }
-            }
-            return Ok(());
-        }
+        play_smallest_best::<Self>(table, board, at, pace, emit)
     }
 
-    /// The scores of one row whose absolute values add up to `_magnitude`.
+    /// The scores of one row whose absolute values add up to at most `_bound`.
     fn scores(
         values: &[i64],
-        _magnitude: u64,
+        _bound: u64,
         parameter: usize,
         pace: &mut Pace,
     ) -> Result<Scores, Error> {
         super::analysis::scores_of_line::<Self>(values, parameter, pace)
+    }
+
+    /// Does the work with the game's [`Kernel`](super::Kernel) for this rule, if it has one.
+    fn with_kernel<W: WithKernel>(_parameter: usize, _work: W) -> Option<W::Output> {
+        None
     }
 
     /// What [`Game::scores`] takes.
@@ -155,10 +164,11 @@ pub(super) fn try_each_move<G: Game>(
     table: &mut G::Table,
     board: &Board,
     at: &G::Position,
+    known: usize,
     pace: &mut Pace,
     mut emit: impl FnMut(usize, i64, i64),
 ) -> Result<(), Error> {
-    for chosen in G::legal(board, at).iter() {
+    for chosen in G::legal(board, at).iter().filter(|&chosen| chosen != known) {
         pace.spend(4)?;
         let mut next = at.clone();
         let points = G::play(board, &mut next, chosen);
@@ -167,23 +177,35 @@ pub(super) fn try_each_move<G: Game>(
     Ok(())
 }
 
+/// [`Game::play_line`] by trying the moves in order until one proves best.
+#[inline(always)]
+pub(super) fn play_smallest_best<G: Game>(
+    table: &mut G::Table,
+    board: &Board,
+    at: &mut G::Position,
+    pace: &mut Pace,
+    mut emit: impl FnMut(usize, i64),
+) -> Result<(), Error> {
+    let mut best = G::margin(table, board, at, pace)?;
+    'turns: loop {
+        let before = at.clone();
+        for chosen in G::legal(board, &before).iter() {
+            pace.spend(2)?;
+            let mut next = before.clone();
+            let points = G::play(board, &mut next, chosen);
+            let reply = G::margin(table, board, &next, pace)?;
+            if points.checked_sub(reply) == Some(best) {
+                emit(chosen, points);
+                (*at, best) = (next, reply);
+                continue 'turns;
+            }
+        }
+        return Ok(());
+    }
+}
+
 /// Work that is generic over the game.
 pub(crate) trait WithGame {
     type Output;
     fn run<G: Game>(self) -> Self::Output;
-}
-
-/// The sum of the absolute values, if it fits an `i64`. It bounds every share and margin of a row.
-pub(crate) fn checked_magnitude(values: Values, pace: &mut Pace) -> Result<u64, Error> {
-    let mut magnitude = 0u64;
-    for start in (0..values.len()).step_by(STRIDE) {
-        let stride = values.slice(start..values.len().min(start + STRIDE));
-        magnitude = magnitude.saturating_add(stride.magnitude());
-        pace.spend(stride.len())?;
-    }
-    if magnitude > i64::MAX as u64 {
-        let message = "the absolute values add up to more than 2^63 - 1; scale the row down";
-        return Err(Error::new(ErrorKind::Overflow, message));
-    }
-    Ok(magnitude)
 }

@@ -14,9 +14,11 @@ use std::ops::Range;
 use super::kernel::in_one_lane;
 use super::span::Span;
 use super::sums::Sums;
-use super::{Board, Effort, Facts, Game, Kernel, Moves, OwnRule, Rule, Scores, Spelling};
+use super::{
+    Board, Effort, Facts, Game, Kernel, Moves, OwnRule, Rule, Scores, Spelling, WithKernel,
+};
 use crate::error::Error;
-use crate::pace::{Pace, room_for};
+use crate::pace::{Pace, clear_for};
 use crate::simd::{Columns, Lanes, Single, lower};
 
 pub(super) struct GameOfSum;
@@ -59,9 +61,7 @@ impl Game for GameOfSum {
     };
 
     type Position = Span;
-    /// The mover's share of every span, by length and then by start.
-    type Table = Vec<i64>;
-    type Kernel = Self;
+    type Table = Shares;
 
     fn opening(board: &Board, _: &mut Pace) -> Result<Span, Error> {
         Ok(Span::whole(board.len()))
@@ -104,11 +104,15 @@ impl Game for GameOfSum {
         count.saturating_mul(2).checked_sub(1).map(|front| front + usize::from(!from_front))
     }
 
-    fn tabulate(table: &mut Vec<i64>, board: &Board, pace: &mut Pace) -> Result<(), Error> {
+    fn tabulate(table: &mut Shares, board: &Board, pace: &mut Pace) -> Result<(), Error> {
         let (len, mut rows) = (board.len(), Single { row: board.values, zero: 0i64 });
-        *table = room_for(usize::try_from(spans(len as u64)).unwrap_or(usize::MAX))?;
-        let keep = |_, shares: &[i64]| table.extend_from_slice(shares);
-        solve(len, board.parameter, 0, &mut rows, &mut Vec::new(), pace, keep).map(drop)
+        let Shares { cells, scratch } = table;
+        clear_for(cells, usize::try_from(spans(len as u64)).unwrap_or(usize::MAX))?;
+        let keep = |_, shares: &[i64]| cells.extend_from_slice(shares);
+        0i64.enter(
+            #[inline(always)]
+            || solve(len, board.parameter, 0, &mut rows, scratch, pace, keep).map(drop),
+        )
     }
 
     fn table_effort(len: u64, max_take: u64) -> Effort {
@@ -121,24 +125,23 @@ impl Game for GameOfSum {
         }
     }
 
-    fn margin(shares: &mut Vec<i64>, board: &Board, at: &Span, _: &mut Pace) -> Result<i64, Error> {
+    fn margin(table: &mut Shares, board: &Board, at: &Span, _: &mut Pace) -> Result<i64, Error> {
         let shorter_spans = at.len() * (2 * board.len() + 3 - at.len()) / 2;
-        Ok(board.margin_of_share(at.stones(), shares[shorter_spans + at.front]))
+        Ok(board.margin_of_share(at.stones(), table.cells[shorter_spans + at.front]))
     }
 
-    fn scores(
-        row: &[i64],
-        magnitude: u64,
-        max_take: usize,
-        pace: &mut Pace,
-    ) -> Result<Scores, Error> {
-        in_one_lane::<Self>(row, magnitude, max_take, pace)
+    fn scores(row: &[i64], _: u64, max_take: usize, pace: &mut Pace) -> Result<Scores, Error> {
+        in_one_lane::<Self>(row, max_take, pace)
     }
 
     fn effort(len: u64, max_take: u64) -> Effort {
         let nanos_a_span = if max_take < len { 4 } else { 2 };
         let cells = (4 * (len + 1)).saturating_add(window_cells(len, max_take).saturating_mul(2));
         Effort { nanos: spans(len).saturating_mul(nanos_a_span), cells }
+    }
+
+    fn with_kernel<W: WithKernel>(_: usize, work: W) -> Option<W::Output> {
+        Some(work.run::<Self>())
     }
 }
 
@@ -156,6 +159,13 @@ impl Kernel for GameOfSum {
     ) -> Result<[C::Lanes; 2], Error> {
         scores_in_lanes(columns.longest(), columns.lengths(), max_take, columns, scratch, pace)
     }
+}
+
+#[derive(Default)]
+pub(super) struct Shares {
+    /// The mover's share of every span, by length and then by start.
+    cells: Vec<i64>,
+    scratch: Vec<i64>,
 }
 
 /// The spans of a row, the empty ones included.

@@ -1,5 +1,6 @@
 //! The games: one file each, with its rules, algorithm and cost.
 
+mod ahead;
 mod alternating;
 mod analysis;
 mod board;
@@ -8,6 +9,7 @@ mod either_end;
 mod front;
 mod game;
 mod kernel;
+mod magnitude;
 mod moves;
 #[cfg(test)]
 pub(crate) mod plain;
@@ -20,12 +22,14 @@ mod sums;
 mod turns;
 mod variant;
 
+pub(crate) use analysis::{Analyser, AnalysisCost};
 pub(crate) use board::Board;
 pub(crate) use cost::{Cost, Effort};
-pub(crate) use game::{Facts, Game, WithGame, checked_magnitude};
-pub(crate) use kernel::{Kernel, OptionalKernel, WithKernel};
+pub(crate) use game::{Facts, Game, LOOK_AHEAD, WithGame};
+pub(crate) use kernel::{Kernel, WithKernel};
+pub(crate) use magnitude::magnitude_bound;
 pub(crate) use moves::Moves;
-pub(crate) use query::Include;
+pub(crate) use query::{Include, scores_alone};
 pub use query::{MoveValue, Query, Solution};
 pub use rules::Rules;
 pub(crate) use rules::{OwnRule, Rule};

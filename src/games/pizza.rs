@@ -7,11 +7,12 @@
 
 use std::ops::Range;
 
+use super::game::try_each_move;
 use super::kernel::in_one_lane;
 use super::moves::Pair;
 use super::span::Span;
 use super::sums::Sums;
-use super::{Board, Effort, Facts, Game, Kernel, Moves, Scores, Spelling, either_end};
+use super::{Board, Effort, Facts, Game, Kernel, Moves, Scores, Spelling, WithKernel, either_end};
 use crate::error::Error;
 use crate::pace::Pace;
 use crate::simd::{Columns, Lanes, Single};
@@ -33,7 +34,6 @@ impl Game for Pizza {
     /// The stones that are left, as a span of the row written out twice. `None` before any move.
     type Position = Option<Span>;
     type Table = Circle;
-    type Kernel = Self;
 
     fn opening(_: &Board, _: &mut Pace) -> Result<Option<Span>, Error> {
         Ok(None)
@@ -107,13 +107,14 @@ impl Game for Pizza {
         circle: &mut Circle,
         board: &Board,
         at: &Option<Span>,
+        known: usize,
         pace: &mut Pace,
         emit: impl FnMut(usize, i64, i64),
     ) -> Result<(), Error> {
         if at.is_none() {
             circle.solve_opening(board, pace)?;
         }
-        super::game::try_each_move::<Self>(circle, board, at, pace, emit)
+        try_each_move::<Self>(circle, board, at, known, pace, emit)
     }
 
     fn margins_along(
@@ -150,12 +151,16 @@ impl Game for Pizza {
         })
     }
 
-    fn scores(row: &[i64], magnitude: u64, _: usize, pace: &mut Pace) -> Result<Scores, Error> {
-        in_one_lane::<Self>(row, magnitude, 0, pace)
+    fn scores(row: &[i64], _: u64, _: usize, pace: &mut Pace) -> Result<Scores, Error> {
+        in_one_lane::<Self>(row, 0, pace)
     }
 
     fn effort(len: u64, _: u64) -> Effort {
         Effort { nanos: len.saturating_mul(len + 2), cells: 3 * len + 2 }
+    }
+
+    fn with_kernel<W: WithKernel>(_: usize, work: W) -> Option<W::Output> {
+        Some(work.run::<Self>())
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::span::Span;
 use super::sums::Sums;
-use super::{Board, Effort, Facts, Game, Kernel, Moves, Scores, Spelling, either_end};
+use super::{Board, Effort, Facts, Game, Kernel, Moves, Scores, Spelling, WithKernel, either_end};
 use crate::error::Error;
 use crate::pace::Pace;
 use crate::simd::{Columns, Lanes};
@@ -27,8 +27,7 @@ impl Game for PredictTheWinner {
     };
 
     type Position = Span;
-    type Table = ();
-    type Kernel = Self;
+    type Table = either_end::Table<1>;
 
     fn opening(board: &Board, _: &mut Pace) -> Result<Span, Error> {
         Ok(Span::whole(board.len()))
@@ -59,40 +58,60 @@ impl Game for PredictTheWinner {
         at.end_named(word)
     }
 
-    fn tabulate((): &mut (), _: &Board, _: &mut Pace) -> Result<(), Error> {
+    fn tabulate(table: &mut Self::Table, board: &Board, _: &mut Pace) -> Result<(), Error> {
+        table.turn_to(board);
+        Ok(())
+    }
+
+    fn look_ahead(
+        table: &mut Self::Table,
+        rows: &[&[i64]],
+        _: usize,
+        _: &mut Pace,
+    ) -> Result<(), Error> {
+        table.look_ahead(rows);
         Ok(())
     }
 
     fn table_effort(len: u64, _: u64) -> Effort {
-        either_end::analysis_effort(len)
+        Self::Table::effort(len)
     }
 
-    fn margin((): &mut (), board: &Board, at: &Span, pace: &mut Pace) -> Result<i64, Error> {
-        either_end::margin::<1>(&board.values[at.stones()], pace)
+    fn margin(
+        table: &mut Self::Table,
+        board: &Board,
+        at: &Span,
+        pace: &mut Pace,
+    ) -> Result<i64, Error> {
+        table.margin(board, *at, pace)
     }
 
     fn margins_along(
-        (): &mut (),
+        table: &mut Self::Table,
         board: &Board,
         played: &[u32],
         after: &Span,
         margins: &mut [i64],
         pace: &mut Pace,
     ) -> Result<(), Error> {
-        let note = |turn: usize, _, margin| margins[turn] = margin;
-        either_end::margins_back::<1>(board.values, *after, played, Span::is_behind, pace, note)
+        table.margins_back(board, *after, played, pace, |turn, _, margin| margins[turn] = margin)
     }
 
+    #[inline(always)]
     fn play_line(
-        (): &mut (),
+        table: &mut Self::Table,
         board: &Board,
         at: &mut Span,
         pace: &mut Pace,
         mut emit: impl FnMut(usize, i64),
     ) -> Result<(), Error> {
-        either_end::line::<1>(board.values, *at, pace, |index| {
-            emit(index, Self::play(board, at, index))
-        })
+        table.line(
+            board,
+            *at,
+            pace,
+            #[inline(always)]
+            |index| emit(index, Self::play(board, at, index)),
+        )
     }
 
     fn scores(row: &[i64], _: u64, _: usize, pace: &mut Pace) -> Result<Scores, Error> {
@@ -102,6 +121,10 @@ impl Game for PredictTheWinner {
 
     fn effort(len: u64, _: u64) -> Effort {
         Effort { nanos: 10 * len, cells: len }
+    }
+
+    fn with_kernel<W: WithKernel>(_: usize, work: W) -> Option<W::Output> {
+        Some(work.run::<Self>())
     }
 }
 
@@ -123,47 +146,10 @@ impl Kernel for PredictTheWinner {
         if !columns.suffix_sums(sums, pace)? {
             return Ok([zero; 2]);
         }
-        share_prefixes(sums, shares);
+        let first = either_end::share_in_lanes(sums, shares, columns.shortest(), columns.lengths());
         pace.spend(len * len / 4)?;
-
-        // Padding would change this game, so each lane reads the share at its own length.
-        let lengths = columns.lengths();
-        let mut first = shares[len];
-        for (end, &share) in shares.iter().enumerate().take(len).skip(columns.shortest()) {
-            first = share.where_equal(lengths, zero.fill(end as i64), first);
-        }
         Ok([first, sums[0].minus(first)])
     }
-}
-
-/// Sets `shares[j]` to the mover's share of the first j stones.
-///
-/// The share of stones i..j is their sum less the smaller share of the two rows one stone shorter.
-/// The start i moves to the front two stones at a time, which halves the loads and stores and runs
-/// two chains side by side.
-#[inline(never)]
-fn share_prefixes<V: Lanes>(sums: &[V], shares: &mut [V]) {
-    let len = sums.len() - 1;
-    let zero = sums[len];
-    zero.enter(
-        #[inline(always)]
-        || {
-            shares[len] = zero;
-            if len % 2 == 1 {
-                (shares[len - 1], shares[len]) = (zero, sums[len - 1]);
-            }
-            for start in (0..len / 2).rev().map(|pair| 2 * pair) {
-                let (outer_sum, inner_sum) = (sums[start], sums[start + 1]);
-                let (mut outer, mut inner) = (outer_sum.minus(inner_sum), zero);
-                (shares[start], shares[start + 1]) = (zero, outer);
-                for (share, &beyond) in shares[start + 2..].iter_mut().zip(&sums[start + 2..]) {
-                    inner = inner_sum.minus(beyond).minus(inner.least(*share));
-                    outer = outer_sum.minus(beyond).minus(outer.least(inner));
-                    *share = outer;
-                }
-            }
-        },
-    );
 }
 
 #[cfg(test)]

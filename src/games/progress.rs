@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::{Board, Game, Moves, Scores};
 use crate::error::{Error, ErrorKind};
-use crate::pace::Pace;
+use crate::pace::{Pace, STRIDE};
 
 pub(super) struct Progress<G: Game> {
     pub(super) at: G::Position,
@@ -24,8 +24,37 @@ impl<G: Game> Progress<G> {
         points
     }
 
+    /// Makes moves until one is illegal, and returns how many it made. Notes their points as far as
+    /// `points` has room.
+    #[inline(never)]
+    pub(super) fn replay(
+        &mut self,
+        board: &Board,
+        played: &[u32],
+        points: &mut [i64],
+        pace: &mut Pace,
+    ) -> Result<usize, Error> {
+        let (mut made, mut tally) = (0, self.tally);
+        for stride in played.chunks(STRIDE / 8) {
+            for &chosen in stride {
+                if !G::legal(board, &self.at).contains(chosen as usize) {
+                    self.tally = tally;
+                    return Ok(made);
+                }
+                let scored = G::play(board, &mut self.at, chosen as usize);
+                tally.add(scored);
+                if let Some(points) = points.get_mut(made) {
+                    *points = scored;
+                }
+                made += 1;
+            }
+            pace.spend(8 * stride.len())?;
+        }
+        self.tally = tally;
+        Ok(made)
+    }
+
     /// Checks the move at `place` in a user's list, which the user wrote as `typed`.
-    #[inline]
     pub(super) fn check(
         &self,
         board: &Board,
@@ -33,17 +62,28 @@ impl<G: Game> Progress<G> {
         chosen: usize,
         typed: impl Display,
     ) -> Result<(), Error> {
-        let legal = G::legal(board, &self.at);
-        if legal.contains(chosen) {
-            return Ok(());
+        if G::legal(board, &self.at).contains(chosen) {
+            Ok(())
+        } else {
+            Err(self.refuse(board, place, typed))
         }
-        let message = format!("played[{place}] = {typed} is illegal: {}", legal.advice());
-        Err(Error::new(ErrorKind::IllegalMove, message))
+    }
+
+    #[cold]
+    pub(super) fn refuse(&self, board: &Board, place: usize, typed: impl Display) -> Error {
+        illegal(place, typed, &G::legal(board, &self.at).advice())
     }
 
     pub(super) fn is_over(&self, board: &Board) -> bool {
         G::legal(board, &self.at).is_empty()
     }
+}
+
+/// The error for the move at `place` in a user's list.
+#[cold]
+pub(super) fn illegal(place: usize, typed: impl Display, advice: &str) -> Error {
+    let message = format!("played[{place}] = {typed} is illegal: {advice}");
+    Error::new(ErrorKind::IllegalMove, message).with_illegal_index(Some(place))
 }
 
 /// The scores so far. They are 128-bit because some games score a stone many times.

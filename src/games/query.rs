@@ -1,6 +1,6 @@
 //! One game with everything that can be asked about it.
 
-use super::{Cost, Game, Rules, Scores, Variant, WithGame, analysis, checked_magnitude};
+use super::{Analyser, Game, Rules, Scores, Variant, WithGame, magnitude_bound};
 use crate::error::Error;
 use crate::pace::Pace;
 use crate::simd::Values;
@@ -34,7 +34,7 @@ pub struct Query<'a> {
 }
 
 /// The optional parts of a [`Solution`].
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Include {
     pub(crate) line: bool,
     pub(crate) moves: bool,
@@ -53,6 +53,8 @@ pub struct Solution {
     pub moves: Vec<MoveValue>,
     /// For each played move, the margin that its player gave away.
     pub losses: Vec<u64>,
+    /// Whether the played moves end the game, so that no move is left.
+    pub finished: bool,
 }
 
 /// What one legal move leads to.
@@ -65,12 +67,6 @@ pub struct MoveValue {
     pub margin: i64,
     /// The margin that the mover gives away by it: zero for every best move.
     pub loss: u64,
-}
-
-impl From<Scores> for Solution {
-    fn from(scores: Scores) -> Self {
-        Self { scores, ..Self::default() }
-    }
 }
 
 impl<'a> Query<'a> {
@@ -111,6 +107,7 @@ impl<'a> Query<'a> {
     ///
     /// # Errors
     /// Rules that the variant lacks, overflow, an illegal played move, or too little memory.
+    #[inline]
     pub fn solve(self) -> Result<Solution, Error> {
         self.solve_paced(&mut Pace::unchecked())
     }
@@ -133,22 +130,65 @@ impl<'a> Query<'a> {
         self.solve_paced(&mut Pace::new(&|| !is_cancelled()))
     }
 
+    #[inline]
     pub(crate) fn solve_paced(self, pace: &mut Pace) -> Result<Solution, Error> {
-        struct Solve<'a, 'b, 'c>(Query<'a>, &'b mut Pace<'c>);
-        impl WithGame for Solve<'_, '_, '_> {
+        struct Analyse<'a, 'b, 'c>(Query<'a>, &'b mut Pace<'c>);
+        impl WithGame for Analyse<'_, '_, '_> {
             type Output = Result<Solution, Error>;
+            #[inline(never)]
             fn run<G: Game>(self) -> Self::Output {
-                let Self(query, pace) = self;
+                let (Self(query, pace), mut solution) = (self, Solution::default());
                 let parameter = query.rules.parameter(query.variant)?;
-                let magnitude = checked_magnitude(Values::of(query.values), pace)?;
-                if query.include.scores_suffice(query.played.len()) {
-                    G::scores(query.values, magnitude, parameter, pace).map(Solution::from)
-                } else {
-                    analysis::analyse::<G>(query, parameter, pace)
-                }
+                let mut analyser = Analyser::<G>::new(parameter, query.include);
+                analyser.analyse(query.values, query.played, &mut solution, pace)?;
+                Ok(solution)
             }
         }
-        self.variant.with_game(Solve(self, pace))
+        if !self.include.scores_suffice(self.played.len()) {
+            return self.variant.with_game(Analyse(self, pace));
+        }
+        let scores = scores_alone(self.variant, self.rules, self.values, pace)?;
+        let finished = !self.variant.has_move(Values::of(self.values));
+        Ok(Solution { scores, finished, ..Solution::default() })
+    }
+}
+
+#[inline(always)]
+pub(crate) fn scores_alone(
+    variant: Variant,
+    rules: Rules,
+    values: &[i64],
+    pace: &mut Pace,
+) -> Result<Scores, Error> {
+    struct Score<'a, 'b, 'c>(Rules, &'a [i64], &'b mut Pace<'c>);
+    impl WithGame for Score<'_, '_, '_> {
+        type Output = Result<Scores, Error>;
+        #[inline(always)]
+        fn run<G: Game>(self) -> Self::Output {
+            scores_of::<G>(self.0, self.1, self.2)
+        }
+    }
+    // Apart from the other games', so that a short row pays for none of their registers and stack.
+    #[inline(never)]
+    fn scores_of<G: Game>(rules: Rules, values: &[i64], pace: &mut Pace) -> Result<Scores, Error> {
+        let parameter = rules.parameter_of(&G::FACTS)?;
+        G::scores(values, magnitude_bound(values, pace)?, parameter, pace)
+    }
+    variant.with_game(Score(rules, values, pace))
+}
+
+impl Variant {
+    /// Whether the opening has a legal move.
+    #[inline]
+    pub(crate) fn has_move(self, values: Values) -> bool {
+        struct HasMove<'a>(Values<'a>);
+        impl WithGame for HasMove<'_> {
+            type Output = bool;
+            fn run<G: Game>(self) -> bool {
+                G::has_move(self.0)
+            }
+        }
+        self.with_game(HasMove(values))
     }
 }
 
@@ -158,29 +198,5 @@ impl Include {
     /// Whether a query with this many played moves needs no analysis.
     pub(crate) fn scores_suffice(self, played: usize) -> bool {
         played == 0 && !self.line && !self.moves
-    }
-
-    /// The cost of analysing a game, its solution included.
-    pub(crate) fn cost(
-        self,
-        variant: Variant,
-        parameter: usize,
-        len: usize,
-        played: usize,
-    ) -> Cost {
-        struct Estimate {
-            include: Include,
-            parameter: u64,
-            len: u64,
-            played: u64,
-        }
-        impl WithGame for Estimate {
-            type Output = Cost;
-            fn run<G: Game>(self) -> Cost {
-                analysis::cost::<G>(self.include, self.parameter, self.len, self.played)
-            }
-        }
-        let [parameter, len, played] = [parameter, len, played].map(|number| number as u64);
-        variant.with_game(Estimate { include: self, parameter, len, played })
     }
 }

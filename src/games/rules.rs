@@ -1,6 +1,6 @@
 //! The parameters that some games have.
 
-use super::Variant;
+use super::{Facts, Variant};
 use crate::error::{Error, ErrorKind};
 
 /// Changes to a game's rules. Zero means the default, and setting a rule that the variant does not
@@ -24,6 +24,12 @@ impl Rule {
             Self::MaxTake => "max_take",
             Self::InitialM => "initial_m",
         }
+    }
+
+    #[cold]
+    fn foreign_to(self, game: &str) -> Error {
+        let message = format!("{game} has no rule {}; leave it unset", self.name());
+        Error::new(ErrorKind::InvalidRules, message)
     }
 }
 
@@ -50,15 +56,19 @@ impl Rules {
 
     /// The value of the one rule that `variant` has, or zero if it has none.
     pub(crate) fn parameter(self, variant: Variant) -> Result<usize, Error> {
-        let own = variant.facts().rule;
+        self.parameter_of(variant.facts())
+    }
+
+    #[inline(always)]
+    pub(super) fn parameter_of(self, facts: &Facts) -> Result<usize, Error> {
+        let own = facts.rule;
         let mut parameter = own.map_or(0, |own| own.default);
         for (rule, value) in [(Rule::MaxTake, self.max_take), (Rule::InitialM, self.initial_m)] {
             if value == 0 {
                 continue;
             }
             if own.is_none_or(|own| own.rule != rule) {
-                let message = format!("{variant} has no rule {}; leave it unset", rule.name());
-                return Err(Error::new(ErrorKind::InvalidRules, message));
+                return Err(rule.foreign_to(facts.name));
             }
             parameter = value;
         }

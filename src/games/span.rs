@@ -35,11 +35,6 @@ impl Span {
         (self.front, self.back) = (self.front + is_front, self.back + is_front - 1);
     }
 
-    /// Whether it lies behind this stone.
-    pub(super) fn is_behind(self, index: usize) -> bool {
-        index < self.front
-    }
-
     /// The index of the end that a person calls `L` or `R`.
     pub(super) fn end_named(self, word: &str) -> Option<usize> {
         match word {

@@ -16,15 +16,22 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use super::ahead::Upcoming;
 use super::front::Front;
 use super::kernel::in_one_lane;
 use super::sums::Sums;
-use super::{Board, Effort, Facts, Game, Kernel, Moves, OwnRule, Rule, Scores, Spelling};
+use super::{
+    Board, Effort, Facts, Game, Kernel, LOOK_AHEAD, Moves, OwnRule, Rule, Scores, Spelling,
+    WithKernel,
+};
 use crate::error::Error;
-use crate::pace::{Pace, room_for};
+use crate::pace::{Pace, clear_for};
 use crate::simd::{Columns, Lanes, Single, lower};
 
 pub(super) struct StoneGameIi;
+
+/// The longest rows whose tables are solved side by side. Theirs still fit the cache.
+const LONGEST_AHEAD: usize = 256;
 
 impl Game for StoneGameIi {
     const FACTS: Facts = Facts {
@@ -39,8 +46,7 @@ impl Game for StoneGameIi {
     };
 
     type Position = Front;
-    type Table = Shares;
-    type Kernel = Self;
+    type Table = Table;
 
     fn opening(board: &Board, _: &mut Pace) -> Result<Front, Error> {
         Ok(Front { next: 0, most: board.parameter.saturating_mul(2) })
@@ -67,38 +73,70 @@ impl Game for StoneGameIi {
         format!("take {count}")
     }
 
-    fn tabulate(table: &mut Shares, board: &Board, pace: &mut Pace) -> Result<(), Error> {
-        let plan = Plan::new(board.len(), board.parameter);
-        // Asked for at once, so that a table too large for the machine fails before any work.
-        let mut cells =
-            room_for(plan.len + 1 + plan.columns.iter().map(|c| c.piles.len()).sum::<usize>())?;
-        let mut starts = Vec::with_capacity(plan.columns.len() + 1);
-        let mut columns = Single { row: board.values, zero: 0i64 };
-        solve(&plan, 0, &mut columns, &mut Vec::new(), pace, |shares| {
-            starts.push(cells.len());
-            cells.extend_from_slice(shares);
-        })?;
-        *table = Shares { plan, starts, cells };
-        Ok(())
+    fn tabulate(table: &mut Table, board: &Board, pace: &mut Pace) -> Result<(), Error> {
+        let Ahead { upcoming, initial_m, .. } = &table.ahead;
+        table.lane = upcoming.lane_of(board.values).filter(|_| *initial_m == board.parameter);
+        if table.lane.is_some() {
+            return Ok(());
+        }
+        // A long row may need all the memory that is allowed.
+        if board.len() > LONGEST_AHEAD {
+            table.ahead = Ahead::default();
+        }
+        let mut row = Single { row: board.values, zero: 0i64 };
+        table.alone.solve(board.len(), board.parameter, 0, &mut row, pace)
+    }
+
+    /// A short row's time goes on the loops around its states, which rows in lanes share.
+    fn look_ahead(
+        table: &mut Table,
+        rows: &[&[i64]],
+        initial_m: usize,
+        pace: &mut Pace,
+    ) -> Result<(), Error> {
+        let Ahead { upcoming, initial_m: solved_for, is_narrow, narrow, wide } = &mut table.ahead;
+        if !upcoming.replace(rows, LONGEST_AHEAD) {
+            return Ok(());
+        }
+        if table.alone.plan.len > LONGEST_AHEAD {
+            table.alone = Shares::default();
+        }
+        (*solved_for, *is_narrow) = (initial_m, upcoming.is_narrow());
+        let solved = if *is_narrow {
+            narrow.solve(upcoming.longest(), initial_m, [0; LOOK_AHEAD], upcoming, pace)
+        } else {
+            wide.solve(upcoming.longest(), initial_m, [0; LOOK_AHEAD], upcoming, pace)
+        };
+        solved.inspect_err(|_| upcoming.clear())
     }
 
     fn table_effort(len: u64, initial_m: u64) -> Effort {
-        let (solving, kept) = (Self::effort(len, initial_m), states(len, initial_m));
-        let cells = solving.cells.saturating_add(kept + 3 * len + 4);
-        Effort { nanos: solving.nanos.saturating_mul(3), cells }
+        let cells = |len| {
+            let kept = states(len, initial_m) + 3 * len + 4;
+            Self::effort(len, initial_m).cells.saturating_add(kept)
+        };
+        // Alone, in wide lanes, and in narrow ones.
+        let short = (1 + LOOK_AHEAD + LOOK_AHEAD / 2) as u64 * cells(len.min(LONGEST_AHEAD as u64));
+        Effort {
+            nanos: Self::effort(len, initial_m).nanos.saturating_mul(3),
+            cells: cells(len).max(short),
+        }
     }
 
-    fn margin(table: &mut Shares, board: &Board, at: &Front, _: &mut Pace) -> Result<i64, Error> {
-        Ok(at.margin_of_share(board, table.get(at.next, at.most / 2)))
+    #[inline(always)]
+    fn margin(table: &mut Table, board: &Board, at: &Front, _: &mut Pace) -> Result<i64, Error> {
+        let share = match table.lane {
+            Some(lane) if table.ahead.is_narrow => {
+                table.ahead.narrow.get(at.next, at.most / 2)[lane].into()
+            }
+            Some(lane) => table.ahead.wide.get(at.next, at.most / 2)[lane],
+            None => *table.alone.get(at.next, at.most / 2),
+        };
+        Ok(at.margin_of_share(board, share))
     }
 
-    fn scores(
-        row: &[i64],
-        magnitude: u64,
-        initial_m: usize,
-        pace: &mut Pace,
-    ) -> Result<Scores, Error> {
-        in_one_lane::<Self>(row, magnitude, initial_m, pace)
+    fn scores(row: &[i64], _: u64, initial_m: usize, pace: &mut Pace) -> Result<Scores, Error> {
+        in_one_lane::<Self>(row, initial_m, pace)
     }
 
     fn effort(len: u64, initial_m: u64) -> Effort {
@@ -106,6 +144,10 @@ impl Game for StoneGameIi {
         // The two level buffers: 9/16 of the states from M = 1, and never more than 2/3.
         let levels = if initial_m == 1 { states / 16 * 9 } else { states / 3 * 2 };
         Effort { nanos: 3 * states + 10 * len, cells: levels + 6 * len + 16 }
+    }
+
+    fn with_kernel<W: WithKernel>(_: usize, work: W) -> Option<W::Output> {
+        Some(work.run::<Self>())
     }
 }
 
@@ -211,22 +253,68 @@ impl Plan {
     }
 }
 
+#[derive(Default)]
+pub(super) struct Table {
+    alone: Shares<i64>,
+    ahead: Ahead,
+    /// The lane of the row at hand, if it was solved ahead.
+    lane: Option<usize>,
+}
+
+/// Rows that were solved side by side, one a lane.
+#[derive(Default)]
+struct Ahead {
+    upcoming: Upcoming,
+    initial_m: usize,
+    is_narrow: bool,
+    narrow: Shares<[i32; LOOK_AHEAD]>,
+    wide: Shares<[i64; LOOK_AHEAD]>,
+}
+
 /// Every solved state.
 #[derive(Default)]
-pub(super) struct Shares {
+struct Shares<V> {
     plan: Plan,
     /// Where each run of `cells` starts: the unlimited game, then the columns from the top down.
     starts: Vec<usize>,
-    cells: Vec<i64>,
+    cells: Vec<V>,
+    scratch: Vec<V>,
 }
 
-impl Shares {
-    fn get(&self, pile: usize, m: usize) -> i64 {
+impl<V: Lanes> Shares<V> {
+    fn solve(
+        &mut self,
+        len: usize,
+        initial_m: usize,
+        zero: V,
+        rows: &mut dyn Sums<V>,
+        pace: &mut Pace,
+    ) -> Result<(), Error> {
+        let Self { plan, starts, cells, scratch } = self;
+        if (plan.len, plan.initial_m) != (len, initial_m) {
+            *plan = Plan::new(len, initial_m);
+        }
+        // Asked for at once, so that a table too large for the machine fails before any work.
+        let states = plan.columns.last().map_or(0, |last| last.offset + last.piles.len());
+        clear_for(cells, len + 1 + states)?;
+        clear_for(starts, plan.columns.len() + 1)?;
+        let keep = |shares: &[V]| {
+            starts.push(cells.len());
+            cells.extend_from_slice(shares);
+        };
+        zero.enter(
+            #[inline(always)]
+            || solve(plan, zero, rows, scratch, pace, keep).map(drop),
+        )
+    }
+
+    #[inline(always)]
+    fn get(&self, pile: usize, m: usize) -> &V {
         match self.plan.columns.get(m.saturating_sub(self.plan.initial_m)) {
             Some(Column { piles, .. }) if pile < piles.end => {
-                self.cells[self.starts[1 + self.plan.top() - m] + pile - piles.start]
+                &self.cells[self.starts[1 + self.plan.top() - m] + pile - piles.start]
             }
-            _ => self.cells[pile],
+            _ => &self.cells[pile],
         }
     }
 }

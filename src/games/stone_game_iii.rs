@@ -1,22 +1,22 @@
 //! Stone Game III in O(n).
 //!
 //! With S[i] the sum from stone i on, the mover's share is best[i] = S[i] - min(best[i+1..=i+k]).
-//! For k = 3 the window is three registers; for any other k it is a monotonic queue.
+//! For a small k the window is in registers. For any other, cutting the row into blocks of k makes
+//! it a suffix of one block and a prefix of the next (van Herk's method), with no branch on the data.
 
-use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::front::Front;
-use super::kernel::in_one_lane;
-use super::{Board, Effort, Facts, Game, Kernel, Moves, OwnRule, Rule, Scores, Spelling};
+use super::game::play_smallest_best;
+use super::sums::read_suffix_sums;
+use super::{
+    Board, Effort, Facts, Game, Kernel, Moves, OwnRule, Rule, Scores, Spelling, WithKernel,
+};
 use crate::error::Error;
-use crate::pace::{Pace, room_for};
-use crate::simd::{Columns, Lanes};
+use crate::pace::{Pace, STRIDE, with_zeros};
+use crate::simd::{Columns, Lanes, Single};
 
 pub(super) struct StoneGameIii;
-
-/// The `max_take` that the kernel solves.
-const THREE: usize = 3;
 
 impl Game for StoneGameIii {
     const FACTS: Facts = Facts {
@@ -32,7 +32,6 @@ impl Game for StoneGameIii {
     type Position = Front;
     /// The mover's share from each stone on.
     type Table = Vec<i64>;
-    type Kernel = Self;
 
     fn opening(board: &Board, _: &mut Pace) -> Result<Front, Error> {
         Ok(Front { next: 0, most: board.parameter })
@@ -58,15 +57,22 @@ impl Game for StoneGameIii {
         format!("take {count}")
     }
 
+    #[inline(always)]
     fn tabulate(table: &mut Vec<i64>, board: &Board, pace: &mut Pace) -> Result<(), Error> {
-        *table = shares(board.values, board.parameter, pace)?;
-        Ok(())
+        let (len, row) = (board.len(), &mut Single { row: board.values, zero: 0i64 });
+        let cells = pace.cells(table, scratch_cells(len, board.parameter), 0)?;
+        if board.parameter == 3 {
+            cells[len] = 0;
+            return in_registers::<3, _>(row, pace, |stone, share| cells[stone] = share).map(drop);
+        }
+        through_scratch(row, board.parameter, cells, pace).map(drop)
     }
 
     fn table_effort(len: u64, max_take: u64) -> Effort {
-        Effort { nanos: 15 * len, cells: len + max_take.min(len) + 2 }
+        Effort { nanos: 8 * len, cells: len + max_take.min(len) + 2 }
     }
 
+    #[inline(always)]
     fn margin(
         shares: &mut Vec<i64>,
         board: &Board,
@@ -76,29 +82,63 @@ impl Game for StoneGameIii {
         Ok(at.margin_of_share(board, shares[at.next]))
     }
 
-    fn scores(
-        row: &[i64],
-        magnitude: u64,
-        max_take: usize,
+    /// The smallest best move is the nearest stone whose share is the least. For the usual rule that
+    /// is found with no branch, which would be mispredicted on most turns.
+    #[inline(always)]
+    fn play_line(
+        shares: &mut Vec<i64>,
+        board: &Board,
+        at: &mut Front,
         pace: &mut Pace,
-    ) -> Result<Scores, Error> {
-        if max_take == THREE {
-            return in_one_lane::<Self>(row, magnitude, max_take, pace);
+        mut emit: impl FnMut(usize, i64),
+    ) -> Result<(), Error> {
+        if at.most == 3 {
+            while let Some(&[one, two, three]) =
+                shares[..=board.len()].get(at.next + 1..at.next + 4)
+            {
+                let count =
+                    1 + usize::from(one > two.min(three)) + usize::from(one.min(two) > three);
+                emit(count, at.take(board, count));
+                pace.spend(2)?;
+            }
         }
-        Ok(Scores::sharing(row.iter().sum(), shares(row, max_take, pace)?[0]))
+        play_smallest_best::<Self>(shares, board, at, pace, emit)
+    }
+
+    #[inline(always)]
+    fn scores(values: &[i64], _: u64, max_take: usize, pace: &mut Pace) -> Result<Scores, Error> {
+        let row = &mut Single { row: values, zero: 0i64 };
+        let [first, second] = match max_take {
+            3 => in_registers::<3, _>(row, pace, |_, _| {})?,
+            2 => in_registers::<2, _>(row, pace, |_, _| {})?,
+            1 => in_registers::<1, _>(row, pace, |_, _| {})?,
+            _ => alone_through_scratch(values, max_take, pace)?,
+        };
+        Ok(Scores { first, second })
+    }
+
+    fn with_kernel<W: WithKernel>(max_take: usize, work: W) -> Option<W::Output> {
+        Some(match max_take {
+            1 => work.run::<InRegisters<1>>(),
+            2 => work.run::<InRegisters<2>>(),
+            3 => work.run::<InRegisters<3>>(),
+            _ => work.run::<ThroughScratch>(),
+        })
     }
 
     fn effort(len: u64, max_take: u64) -> Effort {
-        match max_take as usize {
-            THREE => Effort { nanos: 2 * len, cells: 0 },
-            _ => Self::table_effort(len, max_take),
-        }
+        let cells = if max_take <= 3 { 0 } else { len + 1 + max_take.min(len) };
+        Effort { nanos: 2 * len + cells, cells }
     }
 }
 
-impl Kernel for StoneGameIii {
+/// The kernel for a `max_take` of `K`, which solves each column as it is read. It is compiled again
+/// for each way of reading rows, so only the commonest rules have one.
+struct InRegisters<const K: usize>;
+
+impl<const K: usize> Kernel for InRegisters<K> {
     fn lanes_effort(len: u64, max_take: u64) -> Option<Effort> {
-        (max_take as usize == THREE).then_some(Effort { nanos: 2 * len, cells: 0 })
+        Some(StoneGameIii::effort(len, max_take))
     }
 
     #[inline(always)]
@@ -108,39 +148,153 @@ impl Kernel for StoneGameIii {
         _: &mut Vec<C::Lanes>,
         pace: &mut Pace,
     ) -> Result<[C::Lanes; 2], Error> {
-        let mut sum = columns.zero();
-        let [mut next, mut second, mut third] = [sum; THREE];
-        columns.read_back(
-            pace,
-            #[inline(always)]
-            |_, column| {
-                sum = sum.plus(column);
-                (next, second, third) = (sum.minus(next.least(second.least(third))), next, second);
-            },
-        )?;
-        Ok([next, sum.minus(next)])
+        in_registers::<K, C>(columns, pace, |_, _| {})
     }
 }
 
-fn shares(values: &[i64], max_take: usize, pace: &mut Pace) -> Result<Vec<i64>, Error> {
-    let mut shares = Vec::new();
-    pace.cells(&mut shares, values.len() + 1, 0)?;
-    // Indices within reach whose share is below that of every nearer one; the least is at the back.
-    let mut window = VecDeque::from(room_for(max_take.min(values.len()) + 1)?);
-    let mut sum = 0;
-    for (index, value) in values.iter().enumerate().rev() {
-        pace.spend(3)?;
-        while window.front().is_some_and(|&nearest| shares[nearest] >= shares[index + 1]) {
-            window.pop_front();
-        }
-        window.push_front(index + 1);
-        if window[window.len() - 1] - index > max_take {
-            window.pop_back();
-        }
-        sum += value;
-        shares[index] = sum - shares[window[window.len() - 1]];
+struct ThroughScratch;
+
+impl Kernel for ThroughScratch {
+    fn lanes_effort(len: u64, max_take: u64) -> Option<Effort> {
+        Some(StoneGameIii::effort(len, max_take))
     }
-    Ok(shares)
+
+    #[inline(always)]
+    fn score_lanes<C: Columns>(
+        columns: &mut C,
+        max_take: usize,
+        scratch: &mut Vec<C::Lanes>,
+        pace: &mut Pace,
+    ) -> Result<[C::Lanes; 2], Error> {
+        let cells =
+            pace.cells(scratch, scratch_cells(columns.longest(), max_take), columns.zero())?;
+        through_scratch(columns, max_take, cells, pace)
+    }
+}
+
+/// The shares of the last `K` stones, nearest first.
+#[derive(Clone, Copy)]
+struct Window<V, const K: usize>([V; K]);
+
+impl<V: Lanes, const K: usize> Window<V, K> {
+    /// Moves to the stone before, from which on the row adds up to `sum`, and returns its share.
+    #[inline(always)]
+    fn step(&mut self, sum: V) -> V {
+        // The nearest share comes last, because it is the last to be ready.
+        let mut least = self.0[K - 1];
+        for place in (1..K).rev() {
+            self.0[place] = self.0[place - 1];
+            least = least.least(self.0[place]);
+        }
+        self.0[0] = sum.minus(least);
+        self.0[0]
+    }
+}
+
+/// Returns both scores, and shows `keep` each stone's share.
+#[inline(always)]
+fn in_registers<const K: usize, C: Columns>(
+    columns: &mut C,
+    pace: &mut Pace,
+    mut keep: impl FnMut(usize, C::Lanes),
+) -> Result<[C::Lanes; 2], Error> {
+    let mut sum = columns.zero();
+    let mut window = Window([sum; K]);
+    columns.read_back(
+        pace,
+        #[inline(always)]
+        |stone, column| {
+            sum = sum.plus(column);
+            keep(stone, window.step(sum));
+        },
+    )?;
+    Ok([window.0[0], sum.minus(window.0[0])])
+}
+
+fn scratch_cells(len: usize, max_take: usize) -> usize {
+    len + 1 + max_take.min(len)
+}
+
+#[inline(never)]
+fn alone_through_scratch(row: &[i64], max_take: usize, pace: &mut Pace) -> Result<[i64; 2], Error> {
+    with_zeros(scratch_cells(row.len(), max_take), |cells| {
+        through_scratch(&mut Single { row, zero: 0i64 }, max_take, cells, pace)
+    })
+}
+
+/// Returns both scores, and leaves each stone's share at the start of `cells`.
+#[inline(always)]
+fn through_scratch<C: Columns>(
+    columns: &mut C,
+    max_take: usize,
+    cells: &mut [C::Lanes],
+    pace: &mut Pace,
+) -> Result<[C::Lanes; 2], Error> {
+    let (sums, beyond) = cells.split_at_mut(columns.longest() + 1);
+    let total = read_suffix_sums(columns, sums, pace)?;
+    let stones = &mut sums[..columns.longest()];
+    match max_take {
+        4 => window_in_place::<4, _>(stones, total, pace)?,
+        5 => window_in_place::<5, _>(stones, total, pace)?,
+        6 => window_in_place::<6, _>(stones, total, pace)?,
+        _ => blocks_in_place(stones, max_take, beyond, total, pace)?,
+    }
+    Ok([sums[0], total.minus(sums[0])])
+}
+
+/// Turns suffix sums into shares. `any` only names the lanes.
+#[inline(always)]
+fn window_in_place<const K: usize, V: Lanes>(
+    cells: &mut [V],
+    any: V,
+    pace: &mut Pace,
+) -> Result<(), Error> {
+    any.enter(
+        #[inline(always)]
+        || {
+            let mut window = Window([any.fill(0); K]);
+            for stride in cells.rchunks_mut(STRIDE) {
+                for cell in stride.iter_mut().rev() {
+                    *cell = window.step(*cell);
+                }
+                pace.spend(stride.len())?;
+            }
+            Ok(())
+        },
+    )
+}
+
+/// The same for any `max_take`. For each stone of a block, `beyond` gets the least share that it
+/// reaches in the block after.
+#[inline(never)]
+fn blocks_in_place<V: Lanes>(
+    cells: &mut [V],
+    max_take: usize,
+    beyond: &mut [V],
+    any: V,
+    pace: &mut Pace,
+) -> Result<(), Error> {
+    any.enter(
+        #[inline(always)]
+        || {
+            beyond.fill(any.fill(0));
+            for block in cells.rchunks_mut(max_take) {
+                let reached = &beyond[beyond.len() - block.len()..];
+                let mut least = any.fill(V::MAX);
+                for (cell, &reached) in block.iter_mut().zip(reached).rev() {
+                    *cell = cell.minus(reached.least(least));
+                    least = least.least(*cell);
+                }
+                least = any.fill(V::MAX);
+                for (reached, &share) in beyond.iter_mut().zip(&*block) {
+                    least = least.least(share);
+                    *reached = least;
+                }
+                pace.spend(block.len())?;
+            }
+            Ok(())
+        },
+    )
 }
 
 #[cfg(test)]

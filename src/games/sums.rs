@@ -17,18 +17,30 @@ impl<C: Columns> Sums<C::Lanes> for C {
         self.zero().enter(
             #[inline(always)]
             || {
-                let mut sum = self.zero();
-                sums[self.longest()] = sum;
-                self.read_back(
-                    pace,
-                    #[inline(always)]
-                    |index, column| {
-                        sum = sum.plus(column);
-                        sums[index] = sum;
-                    },
-                )?;
+                read_suffix_sums(self, sums, pace)?;
                 Ok(!self.all_too_wide())
             },
         )
     }
+}
+
+/// [`Sums::suffix_sums`] with no call, for the kernels whose work is no more than the reading.
+/// Returns the whole sum.
+#[inline(always)]
+pub(super) fn read_suffix_sums<C: Columns>(
+    columns: &mut C,
+    sums: &mut [C::Lanes],
+    pace: &mut Pace,
+) -> Result<C::Lanes, Error> {
+    let mut sum = columns.zero();
+    sums[columns.longest()] = sum;
+    columns.read_back(
+        pace,
+        #[inline(always)]
+        |index, column| {
+            sum = sum.plus(column);
+            sums[index] = sum;
+        },
+    )?;
+    Ok(sum)
 }

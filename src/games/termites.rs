@@ -15,7 +15,8 @@ use super::alternating::{Alternating, Sorted, Tree};
 use super::either_end::{End, Stone};
 use super::{Board, Effort, Facts, Game, Moves, Scores, Spelling};
 use crate::error::Error;
-use crate::pace::{Pace, room_for};
+use crate::pace::{Pace, room_for, with_zeros};
+use crate::simd::Values;
 
 pub(super) struct Termites;
 
@@ -37,7 +38,6 @@ impl Game for Termites {
     /// Runs stay in the list when they are used up.
     type Position = Vec<Run>;
     type Table = ();
-    type Kernel = ();
 
     fn opening(board: &Board, pace: &mut Pace) -> Result<Vec<Run>, Error> {
         let mut runs = room_for(board.len().div_ceil(2))?;
@@ -50,6 +50,12 @@ impl Game for Termites {
 
     fn legal(board: &Board, runs: &Vec<Run>) -> impl Moves {
         OpenEnds { runs, len: board.len() }
+    }
+
+    fn has_move(values: Values) -> bool {
+        let mut zeros = 0;
+        values.for_each(|value| zeros += usize::from(value == 0));
+        0 < zeros && zeros < values.len()
     }
 
     /// Two stones between each two zeros.
@@ -90,6 +96,7 @@ impl Game for Termites {
         (): &mut (),
         board: &Board,
         runs: &Vec<Run>,
+        known: usize,
         pace: &mut Pace,
         mut emit: impl FnMut(usize, i64, i64),
     ) -> Result<(), Error> {
@@ -102,6 +109,9 @@ impl Game for Termites {
             for end in open_ends(run, values.len()) {
                 let mut rest = run.clone();
                 let index = take(&mut rest, end);
+                if index == known {
+                    continue;
+                }
                 let mut valley = Valley::of(values, rest, end, cells, pace)?;
                 let mut set_aside = set_aside.wrapping_add(valley.set_aside);
                 changes.clear();
@@ -214,15 +224,45 @@ impl Game for Termites {
         Ok(())
     }
 
+    /// [`Entries`] in one pass over the row, which mispredicts far fewer branches.
+    #[inline(always)]
     fn scores(row: &[i64], _: u64, _: usize, pace: &mut Pace) -> Result<Scores, Error> {
-        let (mut entries, mut total) = (Entries::new(row.len(), pace)?, 0);
-        for_each_run(row, pace, |run, pace| {
-            if run.len() < row.len() {
-                total += row[run.clone()].iter().sum::<i64>();
+        with_zeros(row.len(), |cells: &mut [i64]| {
+            // The entries so far, where this run's begin, and where the first run's end.
+            let (mut top, mut base, mut first_end, mut total) = (0, 0, usize::MAX, 0);
+            pace.in_strides(row, |stride| {
+                for &value in stride {
+                    if value == 0 {
+                        (base, first_end) = (top, first_end.min(top));
+                        continue;
+                    }
+                    let mut stone = value;
+                    while let [.., inner, peak] = cells[base..top]
+                        && peak >= inner.max(stone)
+                    {
+                        (stone, top) = (inner.fuse(peak, stone), top - 2);
+                    }
+                    (cells[top], top, total) = (stone, top + 1, total + value);
+                }
+            })?;
+            if first_end == usize::MAX {
+                return Ok(Scores::default());
             }
-            entries.add(row, run, pace)
-        })?;
-        Ok(Scores::sharing(total, total.midpoint(entries.margin(pace)?)))
+            let (mut bottom, mut set_aside) = (0, 0);
+            while let [outer, inner, ..] = cells[bottom..first_end]
+                && outer >= inner
+            {
+                (bottom, set_aside) = (bottom + 2, set_aside + (inner - outer));
+            }
+            while let [.., inner, outer] = cells[base..top]
+                && outer >= inner
+            {
+                (top, set_aside) = (top - 2, set_aside + (inner - outer));
+            }
+            let margin = Alternating::of_all(&mut cells[bottom..top], pace)?
+                .then(Alternating::of(set_aside));
+            Ok(Scores::sharing(total, total.midpoint(margin.sum)))
+        })
     }
 
     fn effort(len: u64, _: u64) -> Effort {
@@ -411,9 +451,8 @@ impl Entries {
     }
 
     fn margin(mut self, pace: &mut Pace) -> Result<i64, Error> {
-        let entries = &mut self.cells[..self.count];
-        pace.sort_by_key(entries, |&entry| entry)?;
-        Ok(entries.iter().fold(self.set_aside, |reply, entry| entry - reply))
+        let entries = Alternating::of_all(&mut self.cells[..self.count], pace)?;
+        Ok(entries.then(Alternating::of(self.set_aside)).sum)
     }
 }
 

@@ -4,11 +4,10 @@ use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 
-use super::progress::Progress;
-use super::{Board, Facts, Game, Moves, Query, Variant, WithGame, checked_magnitude};
-use crate::error::{Error, ErrorKind, quoted};
+use super::progress::{Progress, illegal};
+use super::{Board, Facts, Game, Moves, Query, Variant, WithGame, magnitude_bound};
+use crate::error::{Error, quoted};
 use crate::pace::Pace;
-use crate::simd::Values;
 
 /// A move's number, or a word such as `L` whose meaning depends on the game and the position.
 #[derive(Debug, Clone)]
@@ -55,32 +54,50 @@ pub(crate) struct Turn {
 }
 
 impl<'a> Query<'a> {
-    /// The numbers of moves that were typed for this game, from its opening.
-    pub(crate) fn numbers_of(self, typed: &[TypedMove]) -> Result<Vec<u32>, Error> {
-        struct Numbers<'a>(Query<'a>, &'a [TypedMove]);
-        impl WithGame for Numbers<'_> {
-            type Output = Result<Vec<u32>, Error>;
+    /// Appends the numbers of moves that were typed for this game, up to the first illegal one.
+    pub(crate) fn number_moves(
+        self,
+        typed: &[TypedMove],
+        numbers: &mut Vec<u32>,
+    ) -> Result<(), Error> {
+        struct Number<'a>(Query<'a>, &'a [TypedMove], &'a mut Vec<u32>);
+        impl WithGame for Number<'_> {
+            type Output = Result<(), Error>;
             fn run<G: Game>(self) -> Self::Output {
-                let (board, mut game) = self.0.opening::<G>()?;
-                let number = |(place, typed): (usize, &TypedMove)| {
+                let (Self(query, typed, numbers), mut buffer) = (self, Vec::new());
+                let (board, mut game) = query.opening::<G>(&mut buffer)?;
+                for (place, typed) in typed.iter().enumerate() {
                     let chosen = match typed {
                         TypedMove::Number(number) => *number as usize,
                         TypedMove::Word(word) => G::read(word, &game.at).ok_or_else(|| {
                             let Facts { name, typing, .. } = G::FACTS;
-                            let message = format!(
-                                "played[{place}] = {word} is illegal: in {name} a move is {typing}"
-                            );
-                            Error::new(ErrorKind::IllegalMove, message)
+                            illegal(place, word, &format!("in {name} a move is {typing}"))
                         })?,
                     };
                     game.check(&board, place, chosen, typed)?;
                     game.play(&board, chosen);
-                    Ok(chosen as u32)
-                };
-                self.1.iter().enumerate().map(number).collect()
+                    numbers.push(chosen as u32);
+                }
+                Ok(())
             }
         }
-        self.variant.with_game(Numbers(self, typed))
+        self.variant.with_game(Number(self, typed, numbers))
+    }
+
+    /// Whether the played moves are legal and end the game. This takes no solving.
+    pub(crate) fn is_finished(self) -> bool {
+        struct IsFinished<'a>(Query<'a>);
+        impl WithGame for IsFinished<'_> {
+            type Output = bool;
+            fn run<G: Game>(self) -> bool {
+                let played = self.0.played;
+                self.0.opening::<G>(&mut Vec::new()).is_ok_and(|(board, mut game)| {
+                    game.replay(&board, played, &mut [], &mut Pace::unchecked()) == Ok(played.len())
+                        && game.is_over(&board)
+                })
+            }
+        }
+        self.variant.with_game(IsFinished(self))
     }
 
     /// What each of the played moves did.
@@ -89,7 +106,8 @@ impl<'a> Query<'a> {
         impl WithGame for Turns<'_> {
             type Output = Result<Vec<Turn>, Error>;
             fn run<G: Game>(self) -> Self::Output {
-                let (board, mut game) = self.0.opening::<G>()?;
+                let mut buffer = Vec::new();
+                let (board, mut game) = self.0.opening::<G>(&mut buffer)?;
                 let turn = |(place, &chosen): (usize, &u32)| {
                     game.check(&board, place, chosen as usize, chosen)?;
                     let stones = G::touched(&game.at, chosen as usize);
@@ -108,7 +126,8 @@ impl<'a> Query<'a> {
             type Output = Result<Vec<u32>, Error>;
             fn run<G: Game>(self) -> Self::Output {
                 let Self(query, mistakes) = self;
-                let ((board, mut game), pace) = (query.opening::<G>()?, &mut Pace::unchecked());
+                let (mut buffer, pace) = (Vec::new(), &mut Pace::unchecked());
+                let (board, mut game) = query.opening::<G>(&mut buffer)?;
                 let (mut table, mut better) = (G::Table::default(), Vec::new());
                 if !mistakes.is_empty() {
                     G::tabulate(&mut table, &board, pace)?;
@@ -130,10 +149,10 @@ impl<'a> Query<'a> {
         self.variant.with_game(Better(self, mistakes))
     }
 
-    fn opening<G: Game>(self) -> Result<(Board<'a>, Progress<G>), Error> {
+    fn opening<G: Game>(self, buffer: &'a mut Vec<i64>) -> Result<(Board<'a>, Progress<G>), Error> {
         let (parameter, pace) = (self.rules.parameter(self.variant)?, &mut Pace::unchecked());
-        checked_magnitude(Values::of(self.values), pace)?;
-        let board = Board::new(self.values, parameter, pace)?;
+        magnitude_bound(self.values, pace)?;
+        let board = Board::new(self.values, parameter, buffer, pace)?;
         let game = Progress::opening(&board, pace)?;
         Ok((board, game))
     }
@@ -151,7 +170,7 @@ fn better_than<G: Game>(
         return Ok(only as u32);
     }
     let mut best = (i128::MIN, mistake);
-    G::try_moves(table, board, at, &mut Pace::unchecked(), |chosen, points, reply| {
+    G::try_moves(table, board, at, mistake, &mut Pace::unchecked(), |chosen, points, reply| {
         let gain = i128::from(points) - i128::from(reply);
         if gain > best.0 {
             best = (gain, chosen);
@@ -166,7 +185,9 @@ impl Variant {
         impl WithGame for Knows<'_> {
             type Output = bool;
             fn run<G: Game>(self) -> bool {
-                self.0.opening::<G>().is_ok_and(|(_, game)| G::read(self.1, &game.at).is_some())
+                self.0
+                    .opening::<G>(&mut Vec::new())
+                    .is_ok_and(|(_, game)| G::read(self.1, &game.at).is_some())
             }
         }
         self.with_game(Knows(Query::new(self, &[]), word))

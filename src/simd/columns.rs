@@ -1,8 +1,6 @@
 //! Turns rows into columns: column `j` holds value `j` of every lane's row.
 
-use fearless_simd::prelude::*;
-
-use super::{Lanes, MAX_LANES, Slot, Values, Vectors, Width};
+use super::{Lanes, MAX_LANES, Slot, Values, Vector, Words, value_bits};
 use crate::error::Error;
 use crate::pace::{Pace, STRIDE};
 
@@ -38,8 +36,8 @@ pub(crate) trait Group: Copy {
     fn longest(self) -> usize;
     /// Where the earliest and the latest row start.
     fn starts(self) -> (usize, usize);
-    /// Whether the rows' indices count up by one.
-    const CONSECUTIVE: bool;
+    /// Whether the rows fill the vector, have one length, and follow each other.
+    const IS_RUN: bool;
 }
 
 /// One row in one plain integer.
@@ -69,124 +67,38 @@ impl<V: Lanes> Columns for Single<'_, V> {
 
     #[inline(always)]
     fn read_back(&mut self, pace: &mut Pace, mut visit: impl FnMut(usize, V)) -> Result<(), Error> {
-        for (stride, values) in self.row.chunks(STRIDE).enumerate().rev() {
-            for (offset, &value) in values.iter().enumerate().rev() {
-                visit(stride * STRIDE + offset, self.zero.fill(value));
+        // Six steps bring a window of one, two or three shares back into the same registers.
+        const UNROLLED: usize = 6;
+        let (front, mut blocks) = self.row.as_rchunks::<UNROLLED>();
+        while let [earlier @ .., block] = blocks {
+            for (offset, &value) in block.iter().enumerate().rev() {
+                visit(front.len() + earlier.len() * UNROLLED + offset, self.zero.fill(value));
             }
-            pace.spend(values.len())?;
+            blocks = earlier;
+            if blocks.len() % (STRIDE / 8) == STRIDE / 8 - 1 {
+                pace.spend(STRIDE)?;
+            }
         }
-        Ok(())
-    }
-}
-
-/// Rows of 32- or 64-bit values known to fit their lanes, read value by value.
-pub(crate) struct Gathered<'a, V, G> {
-    pub(crate) values: Values<'a>,
-    pub(crate) group: G,
-    pub(crate) zero: V,
-}
-
-impl<V: Lanes, G: Group> Columns for Gathered<'_, V, G> {
-    type Lanes = V;
-
-    #[inline(always)]
-    fn zero(&self) -> V {
-        self.zero
-    }
-
-    #[inline(always)]
-    fn shortest(&self) -> usize {
-        self.group.shortest()
-    }
-
-    #[inline(always)]
-    fn longest(&self) -> usize {
-        self.group.longest()
-    }
-
-    #[inline(always)]
-    fn lengths(&self) -> V {
-        lengths(self.zero, self.group)
-    }
-
-    #[inline(always)]
-    fn read_back(&mut self, pace: &mut Pace, mut visit: impl FnMut(usize, V)) -> Result<(), Error> {
-        let mut rows = [self.values; MAX_LANES];
-        for (lane, row) in rows.iter_mut().enumerate().take(V::COUNT) {
-            *row = self.values.row(self.group.slot(lane));
+        for (index, &value) in front.iter().enumerate().rev() {
+            visit(index, self.zero.fill(value));
         }
-        for column in (0..self.longest()).rev() {
-            let values = match self.values.width {
-                Width::I64 => self.zero.with_lanes(
-                    #[inline(always)]
-                    |lane| {
-                        rows[lane]
-                            .bytes
-                            .as_chunks()
-                            .0
-                            .get(column)
-                            .map_or(0, |&value| i64::from_le_bytes(value))
-                    },
-                ),
-                _ => self.zero.with_lanes(
-                    #[inline(always)]
-                    |lane| {
-                        rows[lane]
-                            .bytes
-                            .as_chunks()
-                            .0
-                            .get(column)
-                            .map_or(0, |&value| i32::from_le_bytes(value).into())
-                    },
-                ),
-            };
-            visit(column, values);
-        }
-        pace.spend(self.longest() * V::COUNT)
+        pace.spend(self.row.len() % STRIDE)
     }
 }
 
-#[inline(always)]
-fn lengths<V: Lanes>(zero: V, group: impl Group) -> V {
-    zero.with_lanes(
-        #[inline(always)]
-        |lane| group.slot(lane).len as i64,
-    )
-}
-
-/// Rows of `SIZE`-byte values, transposed in registers into 32-bit lanes.
+/// Rows of `SIZE`-byte values, transposed in registers.
 ///
 /// The range check rides along with the transpose, so the rows are assumed to fit, and those that
-/// turn out not to are marked in `too_wide`.
-pub(crate) struct Transposed<'a, X, G, const SIZE: usize> {
-    vectors: X,
-    values: Values<'a>,
-    group: G,
-    spare: &'a mut Vec<u8>,
+/// may not are marked in `too_wide`. It looks only at a row's length and its largest value.
+pub(crate) struct Transposed<'a, W, G, const SIZE: usize> {
+    pub(crate) words: W,
+    pub(crate) values: Values<'a>,
+    pub(crate) group: G,
+    /// How many times a row's absolute sum must fit a lane.
+    pub(crate) growth: usize,
+    pub(crate) spare: &'a mut Vec<u8>,
     /// One bit a lane, set by `read_back`.
     pub(crate) too_wide: u64,
-}
-
-impl<'a, X: Vectors, G: Group, const SIZE: usize> Transposed<'a, X, G, SIZE> {
-    /// Values in 16 bytes.
-    const BLOCK: usize = 16 / SIZE;
-
-    #[inline(always)]
-    pub(crate) fn new(vectors: X, values: Values<'a>, group: G, spare: &'a mut Vec<u8>) -> Self {
-        Self { vectors, values, group, spare, too_wide: 0 }
-    }
-
-    /// Column `at` of a transposed block, and bits that are set where a value exceeds 32 bits.
-    #[inline(always)]
-    fn unpack(words: &[X::Narrow; 4], at: usize, zero: X::Narrow) -> (X::Narrow, X::Narrow) {
-        if SIZE == Width::I64 as usize {
-            let (low, high) = (words[2 * at], words[2 * at + 1]);
-            return (low, high ^ (low >> 31));
-        }
-        let spare_bits = 32 - 8 * SIZE as u32;
-        let bits_below = 8 * (at * SIZE % 4) as u32;
-        ((words[at * SIZE / 4] << (spare_bits - bits_below)) >> spare_bits, zero)
-    }
 }
 
 /// Copies the rows apart with zeros between, for a group whose last block would overrun the array.
@@ -200,21 +112,12 @@ fn pad(values: Values, group: impl Group, lanes: usize, span: usize, spare: &mut
     }
 }
 
-/// Of the `suspects`, the lanes whose absolute sum is indeed past 32 bits.
-#[cold]
-fn confirm_too_wide(values: Values, group: impl Group, suspects: u64) -> u64 {
-    let is_wide = |&lane: &usize| {
-        suspects >> lane & 1 == 1 && values.row(group.slot(lane)).magnitude() > i32::MAX as u64
-    };
-    (0..group.count()).filter(is_wide).map(|lane| 1 << lane).sum()
-}
-
-impl<X: Vectors, G: Group, const SIZE: usize> Columns for Transposed<'_, X, G, SIZE> {
-    type Lanes = X::Narrow;
+impl<W: Words, G: Group, const SIZE: usize> Columns for Transposed<'_, W, G, SIZE> {
+    type Lanes = W::Lanes;
 
     #[inline(always)]
-    fn zero(&self) -> X::Narrow {
-        X::Narrow::splat(self.vectors.simd(), 0)
+    fn zero(&self) -> W::Lanes {
+        self.words.zero()
     }
 
     #[inline(always)]
@@ -228,8 +131,11 @@ impl<X: Vectors, G: Group, const SIZE: usize> Columns for Transposed<'_, X, G, S
     }
 
     #[inline(always)]
-    fn lengths(&self) -> X::Narrow {
-        lengths(self.zero(), self.group)
+    fn lengths(&self) -> W::Lanes {
+        self.zero().with_lanes(
+            #[inline(always)]
+            |lane| self.group.slot(lane).len as i64,
+        )
     }
 
     #[inline(always)]
@@ -241,15 +147,15 @@ impl<X: Vectors, G: Group, const SIZE: usize> Columns for Transposed<'_, X, G, S
     fn read_back(
         &mut self,
         pace: &mut Pace,
-        mut visit: impl FnMut(usize, X::Narrow),
+        mut visit: impl FnMut(usize, W::Lanes),
     ) -> Result<(), Error> {
         let (group, zero, lengths) = (self.group, self.zero(), self.lengths());
         let longest = group.longest();
-        let blocks = longest.div_ceil(Self::BLOCK);
+        let blocks = longest.div_ceil(16 / SIZE);
         let span = blocks * 16;
 
         let mut rows: [&[[u8; 16]]; MAX_LANES] = [&[]; MAX_LANES];
-        let lanes = rows.iter_mut().enumerate().take(X::Narrow::COUNT);
+        let lanes = rows.iter_mut().enumerate().take(W::Lanes::COUNT);
         // In a run, offsets into this window are the same for every group, and so are their checks.
         let (first, last) = group.starts();
         if let Some(window) = self
@@ -262,17 +168,17 @@ impl<X: Vectors, G: Group, const SIZE: usize> Columns for Transposed<'_, X, G, S
                 *row = window[(group.slot(lane).start - first) * SIZE..][..span].as_chunks().0;
             }
         } else {
-            pad(self.values, group, X::Narrow::COUNT, span, self.spare);
+            pad(self.values, group, W::Lanes::COUNT, span, self.spare);
             for (lane, row) in lanes {
                 *row = self.spare[lane * span..][..span].as_chunks().0;
             }
         }
 
-        // `longest` values in -2^bits..2^bits add up to less than 2^31. Adding 2^bits moves that
-        // range to 0..2^(bits + 1), so any higher bit in `biased` marks a suspect.
-        let bits = (longest as u32 | 1).leading_zeros() - 1;
+        // Adding 2^bits moves the values that fit to 0..2^(bits + 1), so any higher bit marks one
+        // that does not.
+        let bits = value_bits(W::BITS, longest * self.growth);
         let bias = zero.fill(1 << bits);
-        let (mut biased, mut high_bits) = (zero, zero);
+        let (mut biased, mut cut_off) = (zero, zero);
 
         // A macro, because the compiler does not unroll a loop of 8 or 16 of these by itself.
         macro_rules! read_block {
@@ -280,24 +186,23 @@ impl<X: Vectors, G: Group, const SIZE: usize> Columns for Transposed<'_, X, G, S
                 read_block!($block, $ragged, 15 14 13 12 11 10 9 8 7 6 5 4 3 2 1 0)
             };
             ($block:expr, $ragged:literal, $($at:literal)*) => {{
-                let words = self.vectors.transpose(#[inline(always)] |lane| rows[lane][$block]);
+                let words = self.words.transpose(#[inline(always)] |lane| rows[lane][$block]);
                 $(
-                    let (at, first): (usize, usize) = ($at, $block * Self::BLOCK);
-                    if const { $at < Self::BLOCK } && (!$ragged || first + at < longest) {
-                        let (mut values, mut high) = Self::unpack(&words, at, zero);
-                        if $ragged {
-                            let inside = lengths.simd_gt((first + at) as i32);
-                            values = inside.select(values, zero);
-                            high = inside.select(high, zero);
+                    let column = $block * (16 / SIZE) + $at;
+                    if const { $at < 16 / SIZE } && (!$ragged || column < longest) {
+                        let [mut values, mut high] = self.words.unpack::<SIZE>(&words, $at);
+                        if $ragged && !G::IS_RUN {
+                            values = values.where_less(zero.fill(column as i64), lengths, zero);
+                            high = high.where_less(zero.fill(column as i64), lengths, zero);
                         }
-                        biased |= values + bias;
-                        high_bits |= high;
-                        visit(first + at, values);
+                        biased = biased.or(values.plus(bias));
+                        cut_off = cut_off.or(high);
+                        visit(column, values);
                     }
                 )*
             }};
         }
-        let whole = (group.shortest() / Self::BLOCK).min(blocks);
+        let whole = (group.shortest() / (16 / SIZE)).min(blocks);
         for block in (whole..blocks).rev() {
             read_block!(block, true);
         }
@@ -305,11 +210,12 @@ impl<X: Vectors, G: Group, const SIZE: usize> Columns for Transposed<'_, X, G, S
             read_block!(block, false);
         }
 
-        if SIZE > Width::I16 as usize {
-            let suspects = ((biased >> (bits + 1)) | high_bits).simd_ne(0).to_bitmask();
-            if suspects != 0 {
-                self.too_wide = confirm_too_wide(self.values, group, suspects);
-            }
+        // Where this is known at compile time, the check costs nothing.
+        let always_fits =
+            8 * SIZE as u32 <= W::BITS / 2 && (W::BITS == i64::BITS || self.growth == 1);
+        if !always_fits {
+            let past_range = biased.and(zero.fill(-2 << bits)).or(cut_off);
+            self.too_wide = past_range.nonzero_lanes() & ((1 << group.count()) - 1);
         }
         pace.spend(longest + 1)
     }

@@ -5,30 +5,42 @@ use std::sync::LazyLock;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, i32x4, u8x16};
 
-use super::Lanes;
+use super::Vector;
 
 /// The vector types of one instruction set.
 pub(crate) trait Vectors: Copy {
     type Simd: Simd;
-    type Narrow: Lanes + SimdInt<Self::Simd, Element = i32>;
-    type Wide: Lanes + SimdInt<Self::Simd, Element = i64>;
+    type Narrow: Vector + SimdInt<Self::Simd, Element = i32>;
+    type Wide: Vector + SimdInt<Self::Simd, Element = i64>;
 
     fn simd(self) -> Self::Simd;
 
     /// Given four 32-bit words of each lane's row, returns four vectors of one word a lane.
-    fn transpose(self, block: impl Fn(usize) -> [u8; 16]) -> [Self::Narrow; 4];
+    fn transpose_narrow(self, block: impl Fn(usize) -> [u8; 16]) -> [Self::Narrow; 4];
 
-    /// Runs `work` with the instructions enabled.
-    #[inline(always)]
-    fn enter<R>(self, work: impl FnOnce() -> R) -> R {
-        self.simd().vectorize(work)
+    /// The same for two 64-bit words.
+    fn transpose_wide(self, block: impl Fn(usize) -> [u8; 16]) -> [Self::Wide; 2];
+}
+
+/// Runs scalar code where the compiler may turn its loops into vector instructions. x86's baseline
+/// has no minimum of 32- or 64-bit integers.
+#[inline(always)]
+pub(super) fn auto_vectorized<R>(work: impl FnOnce() -> R) -> R {
+    #[cfg(target_arch = "x86_64")]
+    {
+        static AVX2: LazyLock<Option<fearless_simd::Avx2>> =
+            LazyLock::new(|| Level::new().as_avx2());
+        if let Some(simd) = *AVX2 {
+            return simd.vectorize(work);
+        }
     }
+    work()
 }
 
 /// Work that is generic over the instruction set.
 pub(crate) trait WithVectors {
-    fn vectors<X: Vectors>(self, vectors: X);
-    fn scalar(self);
+    type Output;
+    fn run<X: Vectors>(self, vectors: X) -> Self::Output;
 }
 
 /// An instruction set that this CPU has.
@@ -95,19 +107,20 @@ impl Isa {
         }
     }
 
-    pub(crate) fn run(self, work: impl WithVectors) {
+    /// Does the work, unless there are no vectors.
+    pub(crate) fn run<W: WithVectors>(self, work: W) -> Option<W::Output> {
         match self {
-            Self::Scalar => work.scalar(),
+            Self::Scalar => None,
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(simd) => work.vectors(simd),
+            Self::Avx2(simd) => Some(work.run(simd)),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512(simd) => work.vectors(Bits512(simd)),
+            Self::Avx512(simd) => Some(work.run(Bits512(simd))),
             #[cfg(target_arch = "aarch64")]
-            Self::Neon(simd) => work.vectors(Bits128(simd)),
+            Self::Neon(simd) => Some(work.run(Bits128(simd))),
             #[cfg(all(test, target_arch = "x86_64"))]
-            Self::Emulated512(simd) => work.vectors(Bits512(simd)),
+            Self::Emulated512(simd) => Some(work.run(Bits512(simd))),
             #[cfg(all(test, target_arch = "x86_64"))]
-            Self::Emulated128(simd) => work.vectors(Bits128(simd)),
+            Self::Emulated128(simd) => Some(work.run(Bits128(simd))),
         }
     }
 }
@@ -144,7 +157,7 @@ impl<S: Simd> Vectors for Bits128<S> {
     }
 
     #[inline(always)]
-    fn transpose(self, block: impl Fn(usize) -> [u8; 16]) -> [Self::Narrow; 4] {
+    fn transpose_narrow(self, block: impl Fn(usize) -> [u8; 16]) -> [Self::Narrow; 4] {
         let simd = self.0;
         deinterleave_twice([
             words(simd, block(0)),
@@ -152,6 +165,13 @@ impl<S: Simd> Vectors for Bits128<S> {
             words(simd, block(2)),
             words(simd, block(3)),
         ])
+    }
+
+    #[inline(always)]
+    fn transpose_wide(self, block: impl Fn(usize) -> [u8; 16]) -> [Self::Wide; 2] {
+        let first: Self::Wide = words(self.0, block(0)).bitcast();
+        let second: Self::Wide = words(self.0, block(1)).bitcast();
+        first.deinterleave(second).into()
     }
 }
 
@@ -177,7 +197,7 @@ impl<S: Simd> Vectors for Bits512<S> {
     }
 
     #[inline(always)]
-    fn transpose(self, block: impl Fn(usize) -> [u8; 16]) -> [Self::Narrow; 4] {
+    fn transpose_narrow(self, block: impl Fn(usize) -> [u8; 16]) -> [Self::Narrow; 4] {
         let simd = self.0;
         deinterleave_twice([
             pair(simd, block(0), block(1)).combine(pair(simd, block(2), block(3))),
@@ -185,6 +205,16 @@ impl<S: Simd> Vectors for Bits512<S> {
             pair(simd, block(8), block(9)).combine(pair(simd, block(10), block(11))),
             pair(simd, block(12), block(13)).combine(pair(simd, block(14), block(15))),
         ])
+    }
+
+    #[inline(always)]
+    fn transpose_wide(self, block: impl Fn(usize) -> [u8; 16]) -> [Self::Wide; 2] {
+        let simd = self.0;
+        let front: Self::Wide =
+            pair(simd, block(0), block(1)).combine(pair(simd, block(2), block(3))).bitcast();
+        let back: Self::Wide =
+            pair(simd, block(4), block(5)).combine(pair(simd, block(6), block(7))).bitcast();
+        front.deinterleave(back).into()
     }
 }
 
@@ -214,6 +244,17 @@ mod avx2 {
         }
     );
 
+    fearless_simd::kernel!(
+        #[inline(always)]
+        fn transpose_wide_halves(simd: Avx2, rows: [i32x8<Avx2>; 2]) -> [i64x4<Avx2>; 2] {
+            let [a, b] = rows;
+            [
+                _mm256_unpacklo_epi64(a.into(), b.into()).simd_into(simd),
+                _mm256_unpackhi_epi64(a.into(), b.into()).simd_into(simd),
+            ]
+        }
+    );
+
     impl Vectors for Avx2 {
         type Simd = Self;
         type Narrow = i32x8<Self>;
@@ -225,7 +266,7 @@ mod avx2 {
         }
 
         #[inline(always)]
-        fn transpose(self, block: impl Fn(usize) -> [u8; 16]) -> [Self::Narrow; 4] {
+        fn transpose_narrow(self, block: impl Fn(usize) -> [u8; 16]) -> [Self::Narrow; 4] {
             let rows = [
                 pair(self, block(0), block(4)),
                 pair(self, block(1), block(5)),
@@ -233,6 +274,14 @@ mod avx2 {
                 pair(self, block(3), block(7)),
             ];
             transpose_halves(self, rows)
+        }
+
+        #[inline(always)]
+        fn transpose_wide(self, block: impl Fn(usize) -> [u8; 16]) -> [Self::Wide; 2] {
+            transpose_wide_halves(
+                self,
+                [pair(self, block(0), block(2)), pair(self, block(1), block(3))],
+            )
         }
     }
 }

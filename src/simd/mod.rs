@@ -1,18 +1,22 @@
 //! Vector lanes, one game a lane, and the choice of instruction set.
 //!
-//! Every function between [`Vectors::enter`] and a vector operation must be `#[inline(always)]`,
+//! Every function between [`Lanes::enter`] and a vector operation must be `#[inline(always)]`,
 //! closures included, or it is compiled without the instruction set.
 
 mod columns;
 mod isa;
 mod values;
+mod words;
 
-use fearless_simd::{Select, Simd, SimdBase, i32x4, i32x8, i32x16, i64x2, i64x4, i64x8};
+use std::hint::select_unpredictable;
 
-pub(crate) use columns::{Columns, Gathered, Group, Single, Transposed};
+use fearless_simd::{Select, Simd, SimdBase, SimdMask, i32x4, i32x8, i32x16, i64x2, i64x4, i64x8};
+
+pub(crate) use columns::{Columns, Group, Single, Transposed};
 pub(crate) use isa::{Isa, Vectors, WithVectors};
 pub use values::Value;
 pub(crate) use values::{Slot, Values, Width};
+pub(crate) use words::{Narrow, Wide, Words, value_bits};
 
 /// The most lanes that any vector has.
 pub(crate) const MAX_LANES: usize = 16;
@@ -28,15 +32,28 @@ pub(crate) trait Lanes: Copy {
 
     /// `number` in every lane. `self` only proves that the instructions exist.
     fn fill(self, number: i64) -> Self;
-    fn with_lanes(self, number: impl Fn(usize) -> i64) -> Self;
-    fn lane(self, index: usize) -> i64;
     fn plus(self, other: Self) -> Self;
     fn minus(self, other: Self) -> Self;
     fn least(self, other: Self) -> Self;
+    fn greatest(self, other: Self) -> Self;
+    /// Rounded down.
+    fn half(self) -> Self;
     /// Runs `work` with this type's instructions enabled.
     fn enter<R>(self, work: impl FnOnce() -> R) -> R;
     /// `self` in the lanes where `a == b`, and `other` in the rest.
     fn where_equal(self, a: Self, b: Self, other: Self) -> Self;
+    /// `self` in the lanes where `a < b`, and `other` in the rest.
+    fn where_less(self, a: Self, b: Self, other: Self) -> Self;
+}
+
+/// What it takes to move rows into lanes and results out of them.
+pub(crate) trait Vector: Lanes {
+    fn with_lanes(self, number: impl Fn(usize) -> i64) -> Self;
+    fn lane(self, index: usize) -> i64;
+    fn or(self, other: Self) -> Self;
+    fn and(self, other: Self) -> Self;
+    /// One bit a lane.
+    fn nonzero_lanes(self) -> u64;
 }
 
 /// Lowers each cell to its bound, where that is less.
@@ -55,23 +72,58 @@ macro_rules! scalar_lanes {
             #[inline(always)]
             fn fill(self, number: i64) -> Self { number as $word }
             #[inline(always)]
-            fn with_lanes(self, number: impl Fn(usize) -> i64) -> Self { number(0) as $word }
-            #[inline(always)]
-            fn lane(self, _: usize) -> i64 { self as i64 }
-            #[inline(always)]
             fn plus(self, other: Self) -> Self { self.wrapping_add(other) }
             #[inline(always)]
             fn minus(self, other: Self) -> Self { self.wrapping_sub(other) }
             #[inline(always)]
             fn least(self, other: Self) -> Self { self.min(other) }
             #[inline(always)]
-            fn enter<R>(self, work: impl FnOnce() -> R) -> R { work() }
+            fn greatest(self, other: Self) -> Self { self.max(other) }
+            #[inline(always)]
+            fn half(self) -> Self { self >> 1 }
+            #[inline(always)]
+            fn enter<R>(self, work: impl FnOnce() -> R) -> R { isa::auto_vectorized(work) }
             #[inline(always)]
             fn where_equal(self, a: Self, b: Self, other: Self) -> Self {
-                if a == b { self } else { other }
+                select_unpredictable(a == b, self, other)
+            }
+            #[inline(always)]
+            fn where_less(self, a: Self, b: Self, other: Self) -> Self {
+                select_unpredictable(a < b, self, other)
             }
         }
     )*};
+}
+
+macro_rules! lane_by_lane {
+    ($($name:ident($($other:ident),*)),*) => {$(
+        #[inline(always)]
+        fn $name(mut self, $($other: Self),*) -> Self {
+            for lane in 0..COUNT {
+                self[lane] = self[lane].$name($($other[lane]),*);
+            }
+            self
+        }
+    )*};
+}
+
+/// Lanes that can be kept and indexed without knowing the instruction set. The compiler vectorises them.
+impl<V: Lanes, const COUNT: usize> Lanes for [V; COUNT] {
+    const COUNT: usize = COUNT;
+    const MAX: i64 = V::MAX;
+
+    #[inline(always)]
+    fn fill(self, number: i64) -> Self {
+        [self[0].fill(number); COUNT]
+    }
+
+    #[inline(always)]
+    fn enter<R>(self, work: impl FnOnce() -> R) -> R {
+        isa::auto_vectorized(work)
+    }
+
+    lane_by_lane!(plus(other), minus(other), least(other), greatest(other), half());
+    lane_by_lane!(where_equal(a, b, other), where_less(a, b, other));
 }
 
 macro_rules! vector_lanes {
@@ -82,23 +134,40 @@ macro_rules! vector_lanes {
             #[inline(always)]
             fn fill(self, number: i64) -> Self { Self::splat(self.simd, number as $word) }
             #[inline(always)]
-            fn with_lanes(self, number: impl Fn(usize) -> i64) -> Self {
-                Self::from_fn(self.simd, #[inline(always)] |lane| number(lane) as $word)
-            }
-            #[inline(always)]
-            fn lane(self, index: usize) -> i64 { self[index] as i64 }
-            #[inline(always)]
             fn plus(self, other: Self) -> Self { self + other }
             #[inline(always)]
             fn minus(self, other: Self) -> Self { self - other }
             #[inline(always)]
             fn least(self, other: Self) -> Self { self.min(other) }
             #[inline(always)]
+            fn greatest(self, other: Self) -> Self { self.max(other) }
+            #[inline(always)]
+            fn half(self) -> Self { self >> 1 }
+            #[inline(always)]
             fn enter<R>(self, work: impl FnOnce() -> R) -> R { self.simd.vectorize(work) }
             #[inline(always)]
             fn where_equal(self, a: Self, b: Self, other: Self) -> Self {
                 a.simd_eq(b).select(self, other)
             }
+            #[inline(always)]
+            fn where_less(self, a: Self, b: Self, other: Self) -> Self {
+                a.simd_lt(b).select(self, other)
+            }
+        }
+
+        impl<S: Simd> Vector for $vector<S> {
+            #[inline(always)]
+            fn with_lanes(self, number: impl Fn(usize) -> i64) -> Self {
+                Self::from_fn(self.simd, #[inline(always)] |lane| number(lane) as $word)
+            }
+            #[inline(always)]
+            fn lane(self, index: usize) -> i64 { self[index] as i64 }
+            #[inline(always)]
+            fn or(self, other: Self) -> Self { self | other }
+            #[inline(always)]
+            fn and(self, other: Self) -> Self { self & other }
+            #[inline(always)]
+            fn nonzero_lanes(self) -> u64 { self.simd_ne(0).to_bitmask() }
         }
     )*};
 }

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use crate::error::Error;
+use crate::pace::Pace;
+
 #[cfg(target_endian = "big")]
 compile_error!("stonegame reads little-endian arrays in place and has no big-endian support");
 
@@ -61,7 +64,7 @@ impl<'a> Values<'a> {
     }
 
     pub(crate) fn len(self) -> usize {
-        self.bytes.len() / self.width as usize
+        self.bytes.len() >> (self.width as usize).trailing_zeros()
     }
 
     pub(crate) fn slice(self, range: Range<usize>) -> Self {
@@ -94,15 +97,35 @@ impl<'a> Values<'a> {
         }
     }
 
-    /// The values as they are, if they are aligned 64-bit ones.
-    pub(crate) fn as_i64(self) -> Option<&'a [i64]> {
-        (self.width == Width::I64).then(|| bytemuck::try_cast_slice(self.bytes).ok())?
-    }
-
-    /// The sum of the absolute values, saturating.
-    pub(crate) fn magnitude(self) -> u64 {
-        let mut sum = 0;
-        self.for_each(|value| sum += u128::from(value.unsigned_abs()));
-        u64::try_from(sum).unwrap_or(u64::MAX)
+    /// The values as 64-bit ones: in place if they are that and aligned, and else in `buffer`.
+    #[inline(always)]
+    pub(crate) fn widened<'b>(
+        self,
+        buffer: &'b mut Vec<i64>,
+        pace: &mut Pace,
+    ) -> Result<&'b [i64], Error>
+    where
+        'a: 'b,
+    {
+        if self.width == Width::I64
+            && let Ok(values) = bytemuck::try_cast_slice(self.bytes)
+        {
+            return Ok(values);
+        }
+        let cells = pace.cells(buffer, self.len(), 0)?;
+        macro_rules! copy {
+            ($integer:ty) => {
+                for (cell, &value) in cells.iter_mut().zip(self.bytes.as_chunks().0) {
+                    *cell = <$integer>::from_le_bytes(value) as i64;
+                }
+            };
+        }
+        match self.width {
+            Width::I8 => copy!(i8),
+            Width::I16 => copy!(i16),
+            Width::I32 => copy!(i32),
+            Width::I64 => copy!(i64),
+        }
+        Ok(cells)
     }
 }

@@ -4,9 +4,10 @@ use fastrand::Rng;
 
 use super::oracle::check_solution;
 use super::{random_row, random_rules, row_for_minimax};
+use crate::batch::BatchQuery;
 use crate::error::ErrorKind;
 use crate::games::plain::{Minimax, State};
-use crate::games::{Query, Solution, Variant};
+use crate::games::{Include, Query, Solution, Variant};
 
 #[test]
 fn analysis_from_random_positions_and_rules() {
@@ -26,7 +27,12 @@ fn analysis_from_random_positions_and_rules() {
             let full = bare.include_line().include_moves().include_losses();
             let solution = full.solve().unwrap();
             check_solution(full, &solution);
-            assert_eq!(bare.solve().unwrap(), Solution::from(solution.scores), "{bare:?}");
+            let Solution { scores, finished, losses, .. } = solution;
+            assert_eq!(
+                bare.solve(),
+                Ok(Solution { scores, finished, ..Solution::default() }),
+                "{bare:?}"
+            );
 
             let legal = (Minimax::new(variant).moves)(&state);
             let illegal =
@@ -35,6 +41,11 @@ fn analysis_from_random_positions_and_rules() {
             let error = full.played(&wrong).solve().unwrap_err();
             assert_eq!(error.kind(), ErrorKind::IllegalMove, "{full:?}");
             assert!(error.to_string().starts_with(&format!("played[{}]", played.len())), "{error}");
+            assert_eq!(
+                (error.illegal_index(), error.losses()),
+                (Some(played.len()), &losses[..]),
+                "{full:?}"
+            );
         }
     }
 }
@@ -89,4 +100,60 @@ fn long_games_against_the_plain_recurrences() {
             );
         }
     }
+}
+
+/// Buffers serve one row after another, so the rows vary in length and some fail half-way.
+#[test]
+fn a_batch_gives_each_row_what_it_gets_alone() {
+    let rng = &mut Rng::with_seed(12);
+    for &variant in Variant::ALL {
+        for round in 0..64 {
+            let (rules, has_played) = (random_rules(variant, rng), round & 8 == 0);
+            let include =
+                Include { line: round & 1 > 0, moves: round & 2 > 0, losses: round & 4 > 0 };
+            let game = |_| {
+                // Half of the batches have only rows that can share lanes.
+                let kinds = if round < 32 { 3 } else { 4 };
+                let len = [rng.usize(..=40), 12, rng.usize(..3), 70][rng.usize(..kinds)];
+                let bound = [3, 1000, 1 << 24, i64::MAX / 8][rng.usize(..kinds)];
+                let row = random_row(rng, len, bound);
+                let (mut state, mut played) = (State::opening(variant, rules, &row), Vec::new());
+                for _ in 0..if has_played { rng.usize(..=len) } else { 0 } {
+                    let Some(step) = rng.choice((variant.plain().moves)(&state)) else { break };
+                    played.push(if rng.u8(..30) == 0 { rng.u32(..9) } else { step.number });
+                    state = step.next;
+                }
+                (row, played)
+            };
+            let (rows, played): (Vec<_>, Vec<_>) = (0..40).map(game).unzip();
+            let lengths: Vec<_> = rows.iter().map(|row| row.len() as u32).collect();
+            let counts: Vec<_> = played.iter().map(|moves| moves.len() as u32).collect();
+            let (values, moves) = (rows.concat(), played.concat());
+            let batch =
+                BatchQuery::new(variant, &values, &lengths).rules(rules).played(&moves, &counts);
+            let batch = BatchQuery { include, ..batch }.solve().unwrap();
+            assert_eq!(batch.len(), rows.len());
+            for ((given, row), played) in batch.iter().zip(&rows).zip(&played) {
+                let query =
+                    Query { include, ..Query::new(variant, row).rules(rules).played(played) };
+                assert_eq!(
+                    given.map(Solution::from).map_err(Clone::clone),
+                    query.solve(),
+                    "{query:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn played_moves_must_fit_their_lengths() {
+    let batch = BatchQuery::new(Variant::StoneGameIii, &[1i8; 4], &[2, 2]);
+    let problem = |played, lengths| batch.played(played, lengths).solve().unwrap_err().to_string();
+    assert_eq!(problem(&[1], &[]), "there are 2 rows, but 0 played_lengths");
+    assert_eq!(problem(&[], &[0]), "there are 2 rows, but 1 played_lengths");
+    assert_eq!(
+        problem(&[1], &[1, 1]),
+        "the played_lengths add up to 2, but there are 1 played moves"
+    );
 }

@@ -5,10 +5,11 @@ use std::cell::Cell;
 use fastrand::Rng;
 
 use super::{random_row, random_rules, rules_with};
-use crate::batch::{Estimate, Mixed, Shape, solve_batch_cancellable};
+use crate::batch::{BatchQuery, Estimate, Mixed, Shape, solve_batch_cancellable};
 use crate::error::ErrorKind;
-use crate::games::{Query, Rules, Variant};
+use crate::games::{Include, Query, Rules, Variant};
 use crate::pace::Pace;
+use crate::simd::{Values, Width};
 
 #[test]
 fn every_path_stops_at_the_first_checkpoint_that_says_so() {
@@ -25,7 +26,7 @@ fn every_path_stops_at_the_first_checkpoint_that_says_so() {
         }
         // Rows in narrow lanes, in wide lanes, and alone.
         for (scale, len, rows) in
-            [(1, 20, 400_000), (1 << 40, 20, 100_000), (1, plain.values.len(), 1)]
+            [(1, 20, 400_000), (1 << 40, 20, 400_000), (1, plain.values.len(), 1)]
         {
             let values: Vec<i64> = row.iter().cycle().take(len * rows).map(|v| v * scale).collect();
             let (calls, lengths) = (Cell::new(0), vec![len as u32; rows]);
@@ -33,6 +34,12 @@ fn every_path_stops_at_the_first_checkpoint_that_says_so() {
             let stopped =
                 solve_batch_cancellable(variant, Rules::default(), &values, &lengths, is_cancelled);
             let stopped = stopped.map(|batch| batch.len()).map_err(|error| error.kind());
+            assert_eq!((stopped, calls.get()), (Err(ErrorKind::Cancelled), 9), "{variant} {len}");
+
+            calls.set(0);
+            let analysed = BatchQuery::new(variant, &values, &lengths).include_line();
+            let stopped =
+                analysed.solve_cancellable(is_cancelled).map(drop).map_err(|error| error.kind());
             assert_eq!((stopped, calls.get()), (Err(ErrorKind::Cancelled), 9), "{variant} {len}");
         }
     }
@@ -62,13 +69,19 @@ fn estimates_bound_the_memory_really_used() {
                 .include_line()
                 .include_moves()
                 .include_losses();
-            for (query, count) in
-                [(plain, 1), (plain, 5), (full, 1), (finished, 1), (plain.include_moves(), 1)]
-            {
+            for (query, count) in [
+                (plain, 1),
+                (plain, 5),
+                (full, 1),
+                (full, 9),
+                (finished, 1),
+                (plain.include_moves(), 1),
+            ] {
                 let estimate =
                     Estimate::default().plus(Estimate::of(Shape::of(query).unwrap()), count);
                 let used = allocation_counter::measure(|| {
-                    let mut games = Mixed::with_capacity(count, count * len, query.played.len());
+                    let mut games =
+                        Mixed::with_capacity(count, count * len, count * query.played.len());
                     for _ in 0..count {
                         games.values.extend(&row);
                         games.played.extend(query.played);
@@ -80,6 +93,37 @@ fn estimates_bound_the_memory_really_used() {
                 let (used, allowed) = (used.bytes_max, estimate.cost().bytes + 320);
                 assert!(used <= allowed, "{used} > {allowed}: {count} of {:?}", Shape::of(query));
             }
+        }
+    }
+}
+
+#[test]
+fn estimates_bound_the_memory_of_an_analysed_batch() {
+    let rng = &mut Rng::with_seed(9);
+    for &variant in Variant::ALL {
+        for round in 0..20 {
+            let rules = random_rules(variant, rng);
+            let (mut values, mut lengths, mut estimate) =
+                (Vec::new(), Vec::new(), Estimate::default());
+            // Runs of like rows, so that buffers of several kinds and sizes are alive together.
+            for _ in 0..4 {
+                let len = rng.choice([5, 39, 40, 200, 256, 300, 1100]).unwrap();
+                let bound = rng.choice([100, 1 << 40]).unwrap();
+                for _ in 0..if len > 256 { 1 } else { 8 } {
+                    values.extend(random_row(rng, len, if round % 2 == 0 { bound } else { 100 }));
+                    lengths.push(len as u32);
+                    let shape = Shape::plain(variant, rules.parameter(variant).unwrap(), len);
+                    estimate =
+                        estimate.plus(Estimate::of(Shape { include: Include::ALL, ..shape }), 1);
+                }
+            }
+            let bytes = [&[0][..], bytemuck::cast_slice(&values)].concat();
+            let unaligned = Values { bytes: &bytes[1..], width: Width::I64 };
+            let query = BatchQuery::new(variant, &values, &lengths).rules(rules);
+            let query = BatchQuery { values: unaligned, include: Include::ALL, ..query };
+            let used = allocation_counter::measure(|| assert!(query.solve().is_ok())).bytes_max;
+            let allowed = estimate.cost().bytes;
+            assert!(used <= allowed, "{used} > {allowed}: {variant} {rules:?} {lengths:?}");
         }
     }
 }

@@ -23,7 +23,8 @@ fn bare_line(query: Query) -> Vec<u32> {
         type Output = Result<Vec<u32>, Error>;
         fn run<G: Game>(self) -> Self::Output {
             let (query, pace) = (self.0, &mut Pace::unchecked());
-            let board = Board::new(query.values, query.rules.parameter(query.variant)?, pace)?;
+            let (parameter, mut buffer) = (query.rules.parameter(query.variant)?, Vec::new());
+            let board = Board::new(query.values, parameter, &mut buffer, pace)?;
             let (mut table, mut line) = (G::Table::default(), Vec::new());
             G::tabulate(&mut table, &board, pace)?;
             let mut at = G::opening(&board, pace)?;
@@ -49,11 +50,15 @@ pub(super) fn expected(variant: Variant, rules: Rules, row: &[i64]) -> Result<Sc
     };
     let given = query.solve().map(|solution| (solution.scores, solution.line));
     assert_eq!(given.map_err(|error| error.kind()), wanted, "{query:?}");
+    let alone = Query::new(variant, row).rules(rules).solve().map_err(|error| error.kind());
+    let wanted = wanted.map(|(scores, line)| (scores, line.is_empty()));
+    assert_eq!(alone.map(|solution| (solution.scores, solution.finished)), wanted, "{query:?}");
     wanted.map(|(scores, _)| scores)
 }
 
 pub(super) fn check_solution(query: Query, solution: &Solution) {
     let Scores { first, second } = solution.scores;
+    assert_eq!(solution.finished, solution.line.is_empty(), "{query:?}");
     assert_eq!([first, second].map(i128::from), replay(query, solution), "{query:?}");
 }
 

@@ -1,127 +1,19 @@
-//! Taking and scoring the stone at either end, in O(n).
-//!
-//! The method is Tomasz Idziaszek's, from "An optimal algorithm for calculating the profit in the
-//! coins in a row game". Three neighbours a, b, c with b >= a and b >= c can be fused into one stone
-//! worth a - b + c without changing the margin. Once no such peak is left the row is a valley, and
-//! taking the larger end is best.
-//!
-//! Every stone is worth its value times `SIGN`.
+//! The margin at every turn of a game.
 
 use std::collections::VecDeque;
 
-use super::Effort;
-use super::span::Span;
+use super::{End, Stone, is_peak};
 use crate::error::Error;
-use crate::pace::{Pace, STRIDE, room_for};
+use crate::games::span::Span;
+use crate::pace::{Pace, room_for};
 
-/// What any of the functions here takes.
-pub(super) fn analysis_effort(len: u64) -> Effort {
-    Effort { nanos: 30 * len, cells: (size_of::<Entry>() / size_of::<i64>()) as u64 * len }
-}
-
-/// A stone of the valley, perhaps fused from several.
-pub(super) trait Stone: Copy {
-    fn new(value: i64) -> Self;
-    fn value(self) -> i64;
-    fn fuse(self, peak: Self, other: Self) -> Self;
-}
-
-impl Stone for i64 {
-    fn new(value: i64) -> Self {
-        value
-    }
-
-    fn value(self) -> i64 {
-        self
-    }
-
-    fn fuse(self, peak: Self, other: Self) -> Self {
-        self - peak + other
-    }
-}
-
-/// With the number of stones that it stands for.
-impl Stone for (i64, usize) {
-    fn new(value: i64) -> Self {
-        (value, 1)
-    }
-
-    fn value(self) -> i64 {
-        self.0
-    }
-
-    fn fuse(self, peak: Self, other: Self) -> Self {
-        (self.0.fuse(peak.0, other.0), self.1 + peak.1 + other.1)
-    }
-}
-
-#[inline(always)]
-fn is_peak(before: i64, middle: i64, after: i64) -> bool {
-    middle >= before.max(after)
-}
-
-/// Fuses from the front, then shows `take` the stones as they are taken and whether from the front.
-#[inline(always)]
-fn play_valley<const SIGN: i64, S: Stone>(
-    values: &[i64],
-    pace: &mut Pace,
-    mut take: impl FnMut(S, bool, &mut Pace) -> Result<(), Error>,
-) -> Result<(), Error> {
-    let mut valley: Vec<S> = room_for(values.len())?;
-    for stride in values.chunks(STRIDE / 2) {
-        for &value in stride {
-            let mut stone = S::new(SIGN * value);
-            while let [.., before, peak] = valley[..]
-                && is_peak(before.value(), peak.value(), stone.value())
-            {
-                stone = before.fuse(peak, stone);
-                valley.truncate(valley.len() - 2);
-            }
-            valley.push(stone);
-        }
-        pace.spend(2 * stride.len())?;
-    }
-    let mut rest = &valley[..];
-    while let (Some(&front), Some(&back)) = (rest.first(), rest.last()) {
-        let from_front = front.value() >= back.value();
-        rest = if from_front { &rest[1..] } else { &rest[..rest.len() - 1] };
-        take(if from_front { front } else { back }, from_front, pace)?;
-    }
-    Ok(())
-}
-
-pub(super) fn margin<const SIGN: i64>(values: &[i64], pace: &mut Pace) -> Result<i64, Error> {
-    let (mut margin, mut sign) = (0, 1);
-    play_valley::<SIGN, i64>(values, pace, |stone, _, pace| {
-        margin += sign * stone;
-        sign = -sign;
-        pace.spend(1)
-    })?;
-    Ok(margin)
-}
-
-/// Taking a fused stone means taking all that it stands for, in a run from the same end.
-pub(super) fn line<const SIGN: i64>(
-    values: &[i64],
-    mut at: Span,
-    pace: &mut Pace,
-    mut emit: impl FnMut(usize),
-) -> Result<(), Error> {
-    play_valley::<SIGN, (i64, usize)>(&values[at.stones()], pace, |(_, count), from_front, pace| {
-        for _ in 0..count {
-            let index = if from_front { at.front } else { at.back - 1 };
-            at.remove_end(index);
-            emit(index);
-            pace.spend(1)?;
-        }
-        Ok(())
-    })
-}
+/// The integers that it holds for each stone.
+pub(super) const CELLS_A_STONE: u64 = (size_of::<Entry>() / size_of::<i64>()) as u64;
 
 /// Shows `emit` each turn of a game, its position and its margin, from the `last` back. That
 /// takes O(n log n) in all, because the `taken` stones are put back one by one. `was_front` says
 /// whether one of them lay before the stones of a position.
-pub(super) fn margins_back<const SIGN: i64>(
+pub(in crate::games) fn margins_back<const SIGN: i64>(
     values: &[i64],
     last: Span,
     taken: &[u32],
@@ -148,12 +40,6 @@ pub(super) fn margins_back<const SIGN: i64>(
         pace.spend(8)?;
     }
     Ok(())
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum End {
-    Front,
-    Back,
 }
 
 /// A valley that grows at both ends and always knows its margin: the alternating sum of its stones

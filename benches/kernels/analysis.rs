@@ -1,0 +1,59 @@
+//! Lines, move values and losses in a batch, against the loop, which finds only the margin.
+
+use std::hint::black_box;
+
+use stonegame::{BatchQuery, Rules, Variant};
+
+use crate::common::{duration, median, nanos, textbook};
+use crate::rivals;
+use crate::scores::ratio;
+
+pub fn run() {
+    println!(
+        "| Batch of i32 | Length | Loop | With the line | Line and moves | Losses of a whole game |"
+    );
+    println!("|---|--:|--:|--:|--:|--:|");
+    for rival in rivals::all().iter().filter(|rival| rival.rules == Rules::default()) {
+        for len in [20, 100] {
+            let rows = rival.rows(len, 10_000);
+            let values = rows.as_type::<i32>();
+            let batch = BatchQuery::new(rival.variant, &values, &rows.lengths);
+
+            // Whole games with many mistakes: the best lines of other rows with the same zeros.
+            let mut rng = fastrand::Rng::with_seed(2);
+            let others: Vec<_> =
+                values.iter().map(|&value| value.signum() * (rng.i32(-9999..9999) | 1)).collect();
+            let games = BatchQuery::new(rival.variant, &others, &rows.lengths)
+                .include_line()
+                .solve()
+                .unwrap();
+            let lines = || games.iter().map(|game| game.unwrap().line);
+            let played: Vec<_> = lines().flatten().copied().collect();
+            let counts: Vec<_> = lines().map(|line| line.len() as u32).collect();
+            let graded = batch.played(&played, &counts).include_losses();
+            assert!(graded.solve().unwrap().iter().all(|game| game.unwrap().finished));
+
+            let results = [batch.include_line(), batch.include_line().include_moves(), graded]
+                .map(|query| rival.against(&rows, 5, || black_box(query).solve()));
+            let cells = results
+                .map(|[_, ours, speed]| format!("{}, {}×", duration(ours), ratio(1.0 / speed)));
+            println!(
+                "| {} | {len} | {} | {} |",
+                rival.name,
+                duration(results[0][0]),
+                cells.join(" | ")
+            );
+        }
+    }
+
+    let (variant, rows) = (Variant::StoneGameIi, rivals::named("II").rows(100, 10_000));
+    let (values, textbook) = (rows.as_type::<i32>(), textbook::of(variant));
+    let query = BatchQuery::new(variant, &values, &rows.lengths).include_line().include_moves();
+    let round = |_| {
+        let theirs =
+            nanos(|| rows.iter().take(64).map(|row| textbook(black_box(row))).sum::<i64>()) / 64.0;
+        theirs / (nanos(|| black_box(query).solve()) / rows.lengths.len() as f64)
+    };
+    let speed = median((0..5).map(round));
+    println!("\nII at 100 piles, with line and moves: {speed:.0} times as fast as the textbook.\n");
+}
