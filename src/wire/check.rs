@@ -30,18 +30,23 @@ pub fn check_against_prost(bytes: &[u8]) -> bool {
     });
     assert_eq!(game, wanted, "{bytes:?}");
 
-    let batch = split_batch(&bytes, pace).ok().map(|(head, [mut back, lengths], _)| {
-        let front = back.split_front(bytes.len() % (back.len() + 1));
-        let (mut values, lengths) = decoded(&front, &lengths);
-        values.extend(decoded(&back, &front).0);
-        pb::SolveBatchRequest { values, lengths, ..head }
-    });
+    let batch =
+        split_batch(&bytes, pace).ok().map(|(head, [mut back, lengths, played, counts], _)| {
+            let front = back.split_front(bytes.len() % (back.len() + 1));
+            let (mut values, lengths) = decoded(&front, &lengths);
+            values.extend(decoded(&back, &front).0);
+            let [played, played_lengths] = [played, counts].map(|field| decoded(&front, &field).1);
+            pb::SolveBatchRequest { values, lengths, played, played_lengths, ..head }
+        });
     assert_eq!(batch, pb::SolveBatchRequest::decode(&bytes[..]).ok(), "{bytes:?}");
 
     // A batch that is accepted can be cut into its rows.
     if let Ok((mut batch, _)) = BatchRequest::parse(&bytes, pace) {
         for len in decoded(&batch.lengths, &batch.lengths).1 {
             assert_eq!(batch.values.split_front(len as usize).len(), len as usize, "{bytes:?}");
+        }
+        for len in decoded(&batch.played_lengths, &batch.played_lengths).1 {
+            assert_eq!(batch.played.split_front(len as usize).len(), len as usize, "{bytes:?}");
         }
     }
     game.is_some()
@@ -60,7 +65,7 @@ mod tests {
     use fastrand::Rng;
     use prost::encoding::{sint64, uint32};
 
-    use super::super::request::{LENGTHS, PLAYED, VALUES};
+    use super::super::request::{BATCH_PLAYED, LENGTHS, PLAYED, PLAYED_LENGTHS, VALUES};
     use super::*;
 
     /// Valid fields in any order and encoding, then perhaps damaged.
@@ -75,7 +80,7 @@ mod tests {
                 2 => sint64::encode_packed(VALUES, &values, &mut bytes),
                 3 => sint64::encode_repeated(rng.u32(1..10), &values, &mut bytes),
                 4 => uint32::encode_packed(
-                    rng.choice([LENGTHS, PLAYED]).unwrap(),
+                    rng.choice([LENGTHS, PLAYED, BATCH_PLAYED, PLAYED_LENGTHS]).unwrap(),
                     &small,
                     &mut bytes,
                 ),

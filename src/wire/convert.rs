@@ -19,7 +19,12 @@ impl From<&Error> for pb::Error {
     fn from(error: &Error) -> Self {
         let known = CODES.iter().find(|(kind, _)| *kind == error.kind());
         let code = known.map_or(pb::ErrorCode::Internal, |&(_, code)| code);
-        Self { code: code.into(), message: error.to_string() }
+        Self {
+            code: code.into(),
+            message: error.to_string(),
+            illegal_index: error.illegal_index().map(|index| index as u32),
+            losses: error.losses().to_vec(),
+        }
     }
 }
 
@@ -27,6 +32,8 @@ impl pb::Error {
     pub(crate) fn into_error(self) -> Error {
         let known = CODES.iter().find(|&&(_, code)| code as i32 == self.code);
         Error::new(known.map_or(ErrorKind::Internal, |&(kind, _)| kind), self.message)
+            .with_illegal_index(self.illegal_index.map(|index| index as usize))
+            .with_losses(self.losses)
     }
 }
 
@@ -103,7 +110,7 @@ pub(crate) fn width_of(value_type: i32) -> Option<Width> {
 
 impl pb::Solution {
     pub(crate) fn new(solution: Solution, answer: String) -> Self {
-        let Solution { scores, line, moves, losses } = solution;
+        let Solution { scores, line, moves, losses, finished } = solution;
         let convert =
             |MoveValue { choice, margin, loss }| pb::MoveValue { r#move: choice, margin, loss };
         Self {
@@ -115,6 +122,7 @@ impl pb::Solution {
             line,
             moves: moves.into_iter().map(convert).collect(),
             losses,
+            finished: Some(finished),
         }
     }
 
@@ -126,6 +134,7 @@ impl pb::Solution {
             line: self.line,
             moves: self.moves.into_iter().map(convert).collect(),
             losses: self.losses,
+            finished: self.finished.unwrap_or_default(),
         }
     }
 }

@@ -1,14 +1,25 @@
-//! Writes a `SolveBatchResponse`. prost's loop over the scores would cost more than solving them.
+//! Writes a `SolveBatchResponse`, and reads one. prost's loop over the scores would cost more than
+//! solving them.
 
 use prost::Message;
 use prost::encoding::{WireType, encode_key, encode_varint};
 
-use crate::batch::BatchScores;
+use crate::batch::{BatchScores, BatchSolutions, Ends};
+use crate::games::{Include, MoveValue, Scores};
 use crate::proto as pb;
 
 const VERDICTS: u32 = 2;
 const FIRST_SCORES: u32 = 3;
 const SECOND_SCORES: u32 = 4;
+const FINISHED: u32 = 6;
+const LINE_LENGTHS: u32 = 7;
+const LINE: u32 = 8;
+const MOVES_LENGTHS: u32 = 9;
+const MOVES: u32 = 10;
+const MOVE_MARGINS: u32 = 11;
+const MOVE_LOSSES: u32 = 12;
+const LOSSES_LENGTHS: u32 = 13;
+const LOSSES: u32 = 14;
 
 /// Appends the bytes that prost would.
 pub(crate) fn encode_part(first_index: u32, batch: &BatchScores, to: &mut Vec<u8>) {
@@ -31,6 +42,90 @@ pub(crate) fn encode_part(first_index: u32, batch: &BatchScores, to: &mut Vec<u8
         error: Some(error.into()),
     });
     pb::SolveBatchResponse { errors: errors.collect(), ..Default::default() }.encode_raw(to);
+}
+
+/// Appends what follows the bytes of [`encode_part`] in a part with analysis.
+pub(crate) fn encode_analysis(batch: &BatchSolutions, include: Include, to: &mut Vec<u8>) {
+    // Growing by doubling could pass the memory that a long row was granted.
+    const PER_ROW: usize = size_of::<bool>() + 3 * size_of::<u32>();
+    const PER_MOVE_VALUE: usize = size_of::<u32>() + 2 * size_of::<u64>();
+    const KEYS_AND_SIZES: usize = 64;
+    let BatchSolutions { finished, line, moves, losses, .. } = batch;
+    let lists = size_of_val(&line[..]) + PER_MOVE_VALUE * moves.len() + size_of_val(&losses[..]);
+    to.reserve_exact(KEYS_AND_SIZES + PER_ROW * batch.len() + lists);
+
+    let lengths = |end: fn(Ends) -> usize| {
+        let len = move |row| end(batch.ends_of(row + 1)) - end(batch.ends_of(row));
+        (0..batch.len()).map(move |row| (len(row) as u32).to_le_bytes())
+    };
+    put_field(FINISHED, bytemuck::cast_slice(finished), to);
+    if include.line {
+        put_column(LINE_LENGTHS, lengths(|ends| ends.line), to);
+        put_field(LINE, bytemuck::cast_slice(line), to);
+    }
+    if include.moves {
+        put_column(MOVES_LENGTHS, lengths(|ends| ends.moves), to);
+        put_column(MOVES, moves.iter().map(|open| open.choice.to_le_bytes()), to);
+        put_column(MOVE_MARGINS, moves.iter().map(|open| open.margin.to_le_bytes()), to);
+        put_column(MOVE_LOSSES, moves.iter().map(|open| open.loss.to_le_bytes()), to);
+    }
+    if include.losses {
+        put_column(LOSSES_LENGTHS, lengths(|ends| ends.losses), to);
+        put_field(LOSSES, bytemuck::cast_slice(losses), to);
+    }
+}
+
+/// A part's results, with its rows counted from zero. `None` if its columns do not fit together.
+pub(crate) fn decode_part(part: pb::SolveBatchResponse) -> Option<BatchSolutions> {
+    let rows = part.first_scores.len();
+    let all_lengths = [&part.line_lengths, &part.moves_lengths, &part.losses_lengths];
+    let (mut ends, mut last) = (Vec::new(), Ends::default());
+    for row in 0..all_lengths.iter().map(|lengths| lengths.len()).max()? {
+        let [line, moves, losses] =
+            all_lengths.map(|lengths| lengths.get(row).map_or(0, |&len| len as usize));
+        last = Ends {
+            line: last.line + line,
+            moves: last.moves + moves,
+            losses: last.losses + losses,
+        };
+        ends.push(last);
+    }
+    let mut counts = all_lengths.map(Vec::len).into_iter().chain([part.finished.len()]);
+    let fits = counts.all(|count| count == 0 || count == rows)
+        && part.second_scores.len() == rows
+        && [part.line.len(), part.moves.len(), part.losses.len()]
+            == [last.line, last.moves, last.losses]
+        && [part.move_margins.len(), part.move_losses.len()] == [last.moves; 2];
+
+    let error = |failed: pb::GameError| {
+        let row = failed.index.checked_sub(part.first_index)? as usize;
+        (row < rows).then(|| (row, failed.error.unwrap_or_default().into_error()))
+    };
+    let mut errors = part.errors.into_iter().map(error).collect::<Option<Vec<_>>>()?;
+    errors.sort_by_key(|(row, _)| *row);
+    let scores = part.first_scores.into_iter().zip(part.second_scores);
+    let scores = scores.map(|(first, second)| Scores { first, second }).collect();
+    let moves = part.moves.into_iter().zip(part.move_margins).zip(part.move_losses);
+    fits.then(|| BatchSolutions {
+        scores: BatchScores { scores, errors },
+        finished: part.finished,
+        ends,
+        line: part.line,
+        moves: moves.map(|((choice, margin), loss)| MoveValue { choice, margin, loss }).collect(),
+        losses: part.losses,
+    })
+}
+
+fn put_column<const SIZE: usize>(
+    tag: u32,
+    cells: impl ExactSizeIterator<Item = [u8; SIZE]>,
+    to: &mut Vec<u8>,
+) {
+    if cells.len() > 0 {
+        encode_key(tag, WireType::LengthDelimited, to);
+        encode_varint((SIZE * cells.len()) as u64, to);
+        cells.for_each(|cell| to.extend_from_slice(&cell));
+    }
 }
 
 fn put_field(tag: u32, bytes: &[u8], to: &mut Vec<u8>) {
@@ -65,7 +160,37 @@ fn pack(numbers: impl Iterator<Item = i64>, room: &mut [u8]) -> &[u8] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Error, ErrorKind, Scores};
+    use crate::{BatchQuery, Error, ErrorKind, Variant};
+
+    #[test]
+    fn analysis_is_read_back_whole_and_a_torn_part_is_refused() {
+        let values = [1i8, 5, 100, 7, 2, 2, 9];
+        let query = BatchQuery::new(Variant::PredictTheWinner, &values, &[4, 0, 2, 1]);
+        let query = query.played(&[3, 0, 7, 0], &[1, 0, 2, 1]);
+        for flags in 0..8 {
+            let include =
+                Include { line: flags & 1 > 0, moves: flags & 2 > 0, losses: flags & 4 > 0 };
+            let (batch, mut bytes) = (BatchQuery { include, ..query }.solve().unwrap(), Vec::new());
+            encode_part(9, &batch.scores, &mut bytes);
+            encode_analysis(&batch, include, &mut bytes);
+            let part = pb::SolveBatchResponse::decode(&bytes[..]).unwrap();
+            assert_eq!(part.encode_to_vec(), bytes);
+            assert!(decode_part(part.clone()).unwrap().iter().eq(batch.iter()), "{part:?}");
+
+            let damages: [fn(&mut pb::SolveBatchResponse); 5] = [
+                |part| part.line.push(1),
+                |part| part.move_losses.push(1),
+                |part| part.losses_lengths.push(0),
+                |part| part.finished.truncate(1),
+                |part| part.errors[0].index = 13,
+            ];
+            for damage in damages {
+                let mut torn = part.clone();
+                damage(&mut torn);
+                assert!(decode_part(torn.clone()).is_none(), "{torn:?}");
+            }
+        }
+    }
 
     #[test]
     fn writes_what_prost_writes() {
@@ -91,6 +216,7 @@ mod tests {
                         error: Some((&error).into()),
                     })
                     .collect(),
+                ..Default::default()
             };
             let (batch, mut given) = (
                 BatchScores { scores, errors: failed.map(|row| (row, error.clone())).collect() },

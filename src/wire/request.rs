@@ -9,7 +9,7 @@ use tonic::Status;
 
 use super::convert::{rejection, rules_of, variant_of, width_of};
 use super::packed::Packed;
-use crate::batch::check_lengths;
+use crate::batch::{check_lengths, check_played, total};
 use crate::games::{Include, Rules, Variant};
 use crate::pace::{Pace, STRIDE};
 use crate::proto as pb;
@@ -18,6 +18,8 @@ use crate::simd::Width;
 pub(super) const VALUES: u32 = 2;
 pub(super) const LENGTHS: u32 = 3;
 pub(super) const PLAYED: u32 = 5;
+pub(super) const BATCH_PLAYED: u32 = 6;
+pub(super) const PLAYED_LENGTHS: u32 = 7;
 
 /// gRPC's status for bytes that are not a message.
 #[cold]
@@ -25,17 +27,17 @@ pub(crate) fn malformed(cause: impl std::fmt::Display) -> Status {
     Status::internal(format!("the request is not a valid protobuf message: {cause}"))
 }
 
-/// Merges `message` into `head`, but for the two fields in `tags`, whose varints it returns.
+/// Merges `message` into `head`, but for the fields in `tags`, whose varints it returns.
 /// `message` has the same bytes as `whole`.
 #[inline(always)]
-fn split<'a>(
+fn split<'a, const COUNT: usize>(
     whole: &'a [u8],
     mut message: impl Buf,
     head: &mut impl Message,
-    tags: [u32; 2],
+    tags: [u32; COUNT],
     pace: &mut Pace,
-) -> Result<[Cow<'a, [u8]>; 2], Status> {
-    let mut fields = [Cow::Borrowed(&whole[..0]), Cow::Borrowed(&whole[..0])];
+) -> Result<[Cow<'a, [u8]>; COUNT], Status> {
+    let mut fields = tags.map(|_| Cow::Borrowed(&whole[..0]));
     while message.has_remaining() {
         pace.spend(4).map_err(rejection)?;
         let (tag, wire_type) = decode_key(&mut message).map_err(malformed)?;
@@ -109,6 +111,10 @@ pub(crate) struct BatchRequest {
     pub(crate) parameter: usize,
     pub(crate) lengths: Packed<Bytes>,
     pub(crate) values: BatchValues,
+    /// Empty, or one for each row.
+    pub(crate) played_lengths: Packed<Bytes>,
+    pub(crate) played: Packed<Bytes>,
+    pub(crate) include: Include,
 }
 
 pub(crate) enum BatchValues {
@@ -136,38 +142,64 @@ impl BatchValues {
 impl BatchRequest {
     /// Also returns how many bytes it had to copy out of `message`.
     pub(crate) fn parse(message: &Bytes, pace: &mut Pace) -> Result<(Self, usize), Status> {
-        let (head, [values, lengths], copied) = split_batch(message, pace)?;
+        let (head, [values, lengths, played, played_lengths], copied) = split_batch(message, pace)?;
         let variant = variant_of(head.variant).map_err(rejection)?;
         let parameter = rules_of(head.rules).parameter(variant).map_err(rejection)?;
         let values = match head.raw_values {
             Some(raw) => raw_values(raw, values.len())?,
             None => BatchValues::Packed(values),
         };
-        let (mut unsummed, mut stride, mut total) = (lengths.clone(), Vec::new(), 0);
-        while unsummed.len() > 0 {
-            stride.clear();
-            unsummed.split_front(STRIDE / 8).append_u32(&mut stride, pace).map_err(rejection)?;
-            total += stride.iter().map(|&len| u64::from(len)).sum::<u64>();
-        }
-        check_lengths(total, values.len()).map_err(rejection)?;
-        Ok((Self { variant, parameter, lengths, values }, copied))
+        check_lengths(sum(&lengths, pace)?, values.len()).map_err(rejection)?;
+        check_played(
+            lengths.len(),
+            played_lengths.len(),
+            sum(&played_lengths, pace)?,
+            played.len(),
+        )
+        .map_err(rejection)?;
+        let include = Include {
+            line: head.include_line,
+            moves: head.include_moves,
+            losses: head.include_losses,
+        };
+        Ok((Self { variant, parameter, lengths, values, played_lengths, played, include }, copied))
     }
+}
+
+fn sum(lengths: &Packed<Bytes>, pace: &mut Pace) -> Result<u64, Status> {
+    let (mut unsummed, mut stride, mut sum) = (lengths.clone(), Vec::new(), 0);
+    while unsummed.len() > 0 {
+        stride.clear();
+        unsummed.split_front(STRIDE / 8).append_u32(&mut stride, pace).map_err(rejection)?;
+        sum += total(&stride);
+    }
+    Ok(sum)
 }
 
 pub(super) fn split_batch(
     message: &Bytes,
     pace: &mut Pace,
-) -> Result<(pb::SolveBatchRequest, [Packed<Bytes>; 2], usize), Status> {
+) -> Result<(pb::SolveBatchRequest, [Packed<Bytes>; 4], usize), Status> {
     let (mut head, mut copied) = (pb::SolveBatchRequest::default(), 0);
-    let fields = split(message, message.clone(), &mut head, [VALUES, LENGTHS], pace)?;
-    let [values, lengths] = fields.map(|field| match field {
+    let fields = split(
+        message,
+        message.clone(),
+        &mut head,
+        [VALUES, LENGTHS, BATCH_PLAYED, PLAYED_LENGTHS],
+        pace,
+    )?;
+    let [values, lengths, played, played_lengths] = fields.map(|field| match field {
         Cow::Borrowed(bytes) => message.slice_ref(bytes),
         Cow::Owned(bytes) => {
             copied += bytes.len();
             bytes.into_boxed_slice().into()
         }
     });
-    Ok((head, [packed(values)?, packed(lengths)?], copied))
+    Ok((
+        head,
+        [packed(values)?, packed(lengths)?, packed(played)?, packed(played_lengths)?],
+        copied,
+    ))
 }
 
 fn raw_values(raw: pb::RawValues, also_packed: usize) -> Result<BatchValues, Status> {

@@ -36,5 +36,6 @@ fn description(Shared { limits, memory, .. }: &Shared) -> pb::DescribeResponse {
         max_message_bytes: limits.max_message_bytes as u64,
         threads: limits.threads.get() as u32,
         simd: Isa::best().name().into(),
+        features: vec![pb::Feature::BatchAnalysis.into(), pb::Feature::Grading.into()],
     }
 }
