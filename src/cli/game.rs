@@ -28,7 +28,7 @@ pub(super) struct GameArgs {
 
 impl GameArgs {
     /// A record's game. Its own variant, rules and moves win over the flags. If it has no moves, it
-    /// gets those of `--played` in `flag_moves`.
+    /// gets those of `--played` in `flag_moves`, as far as they are legal.
     pub(super) fn query<'a>(
         &self,
         variant: Option<Variant>,
@@ -39,10 +39,7 @@ impl GameArgs {
         let variant = record.variant.or(variant).ok_or_else(|| {
             Variant::unknown("neither the record nor --variant names a variant", Variant::name)
         })?;
-        let query = Query::new(variant, &record.values).rules(Rules {
-            max_take: record.max_take.or(self.max_take).unwrap_or(0),
-            initial_m: record.initial_m.or(self.initial_m).unwrap_or(0),
-        });
+        let query = Query::new(variant, &record.values).rules(self.rules(record));
         if let Some(played) = &record.played {
             return Ok(query.played(played));
         }
@@ -52,9 +49,17 @@ impl GameArgs {
             TypedMove::Word(_) => None,
         }));
         if flag_moves.len() < self.played.len() {
-            *flag_moves = query.numbers_of(&self.played)?;
+            flag_moves.clear();
+            query.number_moves(&self.played, flag_moves)?;
         }
         Ok(query.played(flag_moves))
+    }
+
+    pub(super) fn rules(&self, record: &Record) -> Rules {
+        Rules {
+            max_take: record.max_take.or(self.max_take).unwrap_or(0),
+            initial_m: record.initial_m.or(self.initial_m).unwrap_or(0),
+        }
     }
 
     pub(super) fn warn_of_zeros(&self, variant: Option<Variant>) {

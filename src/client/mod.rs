@@ -16,6 +16,7 @@
 //! # }
 //! ```
 
+mod batch;
 mod certificates;
 mod connect;
 mod pieces;
@@ -25,7 +26,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use futures_util::{StreamExt, TryStreamExt, stream};
+use futures_util::stream;
 use prost::Message;
 use tokio::sync::Semaphore;
 use tonic::{Code, Status};
@@ -34,12 +35,10 @@ pub(crate) use certificates::certificate_advice;
 pub use connect::Builder;
 pub use retry::ClientError;
 
-use crate::batch::{BatchScores, Outcome, check_lengths};
+use crate::batch::Outcome;
 use crate::error::{Error, ErrorKind};
-use crate::games::{Query, Rules, Scores, Solution, Variant};
-use crate::simd::Value;
+use crate::games::{Query, Solution};
 use crate::wire::pb;
-use pieces::Piece;
 use retry::Retry;
 
 /// Calls at once, over a client and all its clones.
@@ -55,6 +54,8 @@ pub struct Client {
     calls: Arc<Semaphore>,
     /// Set once the server has turned out to be older than `SolveOne`.
     lacks_solve_one: Arc<AtomicBool>,
+    /// The same for analysis in batches.
+    lacks_batch_analysis: Arc<AtomicBool>,
 }
 
 impl std::fmt::Debug for Client {
@@ -90,24 +91,23 @@ impl Client {
     /// # Errors
     /// The outer error is the call's, which could not be retried in time. The inner is the game's.
     pub async fn solve(&self, query: Query<'_>) -> Result<Result<Solution, Error>, ClientError> {
-        let request = pb::SolveRequest::from(query);
-        if let Err(error) = self.check_size(request.encoded_len()) {
+        if let Err(error) = self.check_fit(query) {
             return Ok(Err(error));
         }
-        self.in_time(Retry::new(self.retry_for).run(|| self.solve_once(&request))).await
+        self.in_time(Retry::new(self.retry_for).run(|| self.solve_once(query))).await
     }
 
-    async fn solve_once(&self, request: &pb::SolveRequest) -> Result<Outcome, Status> {
+    async fn solve_once(&self, query: Query<'_>) -> Result<Outcome, Status> {
         if !self.lacks_solve_one.load(Relaxed) {
-            match self.stub.clone().solve_one(request.clone()).await {
+            match self.stub.clone().solve_one(pb::SolveRequest::from(query)).await {
                 Err(status) if status.code() == Code::Unimplemented => {
                     self.lacks_solve_one.store(true, Relaxed);
                 }
-                response => return outcome_of(response?.into_inner()),
+                response => return outcome_of(response?.into_inner(), query),
             }
         }
         let mut outcomes = Vec::with_capacity(1);
-        self.stream(vec![request.clone()], &mut outcomes).await?;
+        self.stream(&[query], &mut outcomes).await?;
         Ok(outcomes.remove(0))
     }
 
@@ -123,39 +123,6 @@ impl Client {
         })
     }
 
-    /// [`solve_batch`](crate::solve_batch) on the server, for a batch of any size.
-    ///
-    /// # Errors
-    /// The batch is misshapen, or a call failed and could not be retried in time.
-    pub async fn solve_batch<T: Value>(
-        &self,
-        variant: Variant,
-        rules: Rules,
-        values: &[T],
-        lengths: &[u32],
-    ) -> Result<BatchScores, ClientError> {
-        let invalid = |error: Error| ClientError::invalid(error.to_string());
-        rules.parameter(variant).map_err(invalid)?;
-        check_lengths(lengths.iter().map(|&len| u64::from(len)).sum(), values.len())
-            .map_err(invalid)?;
-        let pieces = pieces::cut(values, lengths, self.max_message_bytes);
-        let calls: Vec<_> =
-            pieces.into_iter().map(|piece| self.solve_piece(variant, rules, piece)).collect();
-        let mut parts = stream::iter(calls).buffered(CALLS_IN_FLIGHT);
-        self.in_time(async {
-            let mut batch = BatchScores::default();
-            while let Some(part) = parts.try_next().await? {
-                let offset = batch.len();
-                batch
-                    .errors
-                    .extend(part.errors.into_iter().map(|(row, error)| (offset + row, error)));
-                batch.scores.extend(part.scores);
-            }
-            Ok(batch)
-        })
-        .await
-    }
-
     /// [`Query::solve`] on the server for each query, in order.
     ///
     /// # Errors
@@ -164,31 +131,30 @@ impl Client {
         &self,
         queries: &[Query<'_>],
     ) -> Result<Vec<Result<Solution, Error>>, ClientError> {
-        let mut requests = Vec::with_capacity(queries.len());
-        let mut refusals = Vec::with_capacity(queries.len());
-        for &query in queries {
-            let request = pb::SolveRequest::from(query);
-            let refusal = self.check_size(request.encoded_len()).err();
-            requests.extend(refusal.is_none().then_some(request));
-            refusals.push(refusal);
-        }
-        let mut outcomes = self.in_time(self.stream_all(&requests)).await?.into_iter();
+        let refusals: Vec<_> = queries.iter().map(|&query| self.check_fit(query).err()).collect();
+        let fitting = queries.iter().zip(&refusals).filter(|(_, refusal)| refusal.is_none());
+        let fitting: Vec<_> = fitting.map(|(&query, _)| query).collect();
+        let mut outcomes = self.in_time(self.stream_all(&fitting)).await?.into_iter();
         Ok(refusals
             .into_iter()
             .filter_map(|refusal| refusal.map(Err).or_else(|| outcomes.next()))
             .collect())
     }
 
-    async fn stream_all(&self, requests: &[pb::SolveRequest]) -> Result<Vec<Outcome>, ClientError> {
-        let mut outcomes = Vec::with_capacity(requests.len());
+    async fn stream_all(&self, queries: &[Query<'_>]) -> Result<Vec<Outcome>, ClientError> {
+        let mut outcomes = Vec::with_capacity(queries.len());
         let (_permit, mut retry) = (self.calls.acquire().await, Retry::new(self.retry_for));
-        while outcomes.len() < requests.len() {
+        while outcomes.len() < queries.len() {
             let before = outcomes.len();
-            if let Err(status) = self.stream(requests[before..].to_vec(), &mut outcomes).await {
+            if let Err(status) = self.stream(&queries[before..], &mut outcomes).await {
                 retry.after(status, outcomes.len() > before).await?;
             }
         }
         Ok(outcomes)
+    }
+
+    fn check_fit(&self, query: Query) -> Result<(), Error> {
+        self.check_size(pb::SolveRequest::from(query).encoded_len())
     }
 
     fn check_size(&self, bytes: usize) -> Result<(), Error> {
@@ -203,76 +169,30 @@ impl Client {
 
     async fn stream(
         &self,
-        requests: Vec<pb::SolveRequest>,
+        queries: &[Query<'_>],
         outcomes: &mut Vec<Outcome>,
     ) -> Result<(), Status> {
-        let wanted = outcomes.len() + requests.len();
+        let requests: Vec<_> = queries.iter().copied().map(pb::SolveRequest::from).collect();
         let mut responses = self.stub.clone().solve(stream::iter(requests)).await?.into_inner();
+        let mut answered = 0;
         while let Some(response) = responses.message().await? {
-            outcomes.push(outcome_of(response)?);
-        }
-        check_count(outcomes.len(), wanted)
-    }
-
-    async fn solve_piece(
-        &self,
-        variant: Variant,
-        rules: Rules,
-        piece: Piece<'_, impl Value>,
-    ) -> Result<BatchScores, ClientError> {
-        if let Err(error) = self.check_size(piece.message_bytes()) {
-            return Ok(BatchScores::failed(piece.lengths.len(), &error));
-        }
-        let mut batch = BatchScores::default();
-        let (_permit, mut retry) = (self.calls.acquire().await, Retry::new(self.retry_for));
-        while batch.len() < piece.lengths.len() {
-            let before = batch.len();
-            if let Err(status) = self.batch(piece.request(variant, rules, before), &mut batch).await
-            {
-                retry.after(status, batch.len() > before).await?;
+            if let Some(&query) = queries.get(answered) {
+                outcomes.push(outcome_of(response, query)?);
             }
+            answered += 1;
         }
-        Ok(batch)
-    }
-
-    /// Appends each part as it arrives, so that a retry asks only for the rest.
-    async fn batch(
-        &self,
-        request: pb::SolveBatchRequest,
-        batch: &mut BatchScores,
-    ) -> Result<(), Status> {
-        let (offset, rows) = (batch.len(), request.lengths.len());
-        let mut parts = self.stub.clone().solve_batch(request).await?.into_inner();
-        while let Some(part) = parts.message().await? {
-            let own = batch.len() - offset..batch.len() - offset + part.first_scores.len();
-            let errors_inside =
-                part.errors.iter().all(|failed| own.contains(&(failed.index as usize)));
-            if part.first_index as usize != own.start
-                || part.second_scores.len() != own.len()
-                || !errors_inside
-            {
-                return Err(Status::internal(
-                    "the server sent a part that does not follow the last",
-                ));
-            }
-            let scores = part.first_scores.into_iter().zip(part.second_scores);
-            batch.scores.extend(scores.map(|(first, second)| Scores { first, second }));
-            for failed in part.errors {
-                batch.errors.push((
-                    offset + failed.index as usize,
-                    failed.error.unwrap_or_default().into_error(),
-                ));
-            }
-        }
-        batch.errors.sort_by_key(|(row, _)| *row);
-        check_count(batch.len() - offset, rows)
+        check_count(answered, queries.len())
     }
 }
 
-fn outcome_of(response: pb::SolveResponse) -> Result<Outcome, Status> {
+/// An older server does not say whether the game is finished, which the rules alone tell.
+fn outcome_of(response: pb::SolveResponse, query: Query) -> Result<Outcome, Status> {
     use pb::solve_response::Outcome;
     match response.outcome {
-        Some(Outcome::Solution(solution)) => Ok(Ok(solution.into_solution())),
+        Some(Outcome::Solution(mut solution)) => {
+            solution.finished.get_or_insert_with(|| query.is_finished());
+            Ok(Ok(solution.into_solution()))
+        }
         Some(Outcome::Error(error)) => Ok(Err(error.into_error())),
         None => Err(Status::internal("the server sent a response with no outcome")),
     }

@@ -1,77 +1,130 @@
 //! Cuts a batch into requests, each in the narrowest type that holds it.
 
-use crate::games::{Rules, Variant};
-use crate::simd::{Value, Width};
+use std::ops::Range;
+
+use crate::batch::{BatchQuery, total};
+use crate::simd::{Values, Width};
 use crate::wire::pb;
 
 /// Large enough to hide the cost of a call, small enough to overlap and to spread over servers.
 const PIECE_BYTES: usize = 1 << 20;
 
-/// The most that a request spends on its variant, rules, tags and sizes, and on each length.
+/// The most that a request spends on its variant, rules, flags, tags and sizes.
 const ENVELOPE_BYTES: usize = 48;
-const LENGTH_BYTES: usize = 5;
+const ENVELOPE_OF_ANALYSIS_BYTES: usize = 18;
+/// The most that a length or a move takes.
+const VARINT_BYTES: usize = 5;
 
 /// Consecutive rows.
 #[derive(Clone, Copy)]
-pub(super) struct Piece<'a, T> {
-    values: &'a [T],
-    pub(super) lengths: &'a [u32],
+pub(super) struct Piece<'a> {
+    pub(super) rows: BatchQuery<'a>,
     width: Width,
 }
 
+/// Where some rows lie in a batch's arrays.
+#[derive(Clone, Default)]
+struct Extent {
+    rows: Range<usize>,
+    values: Range<usize>,
+    played: Range<usize>,
+}
+
+impl Extent {
+    /// The row after these.
+    fn next_row(&self, batch: BatchQuery) -> Self {
+        let row = self.rows.end;
+        let moves = batch.played_lengths.get(row).map_or(0, |&moves| moves as usize);
+        Self {
+            rows: row..row + 1,
+            values: self.values.end..self.values.end + batch.lengths[row] as usize,
+            played: self.played.end..self.played.end + moves,
+        }
+    }
+
+    fn up_to(&self, last: &Self) -> Self {
+        Self {
+            rows: self.rows.start..last.rows.end,
+            values: self.values.start..last.values.end,
+            played: self.played.start..last.played.end,
+        }
+    }
+
+    fn of<'a>(&self, batch: BatchQuery<'a>) -> BatchQuery<'a> {
+        BatchQuery {
+            values: batch.values.slice(self.values.clone()),
+            lengths: &batch.lengths[self.rows.clone()],
+            played: &batch.played[self.played.clone()],
+            played_lengths: batch.played_lengths.get(self.rows.clone()).unwrap_or_default(),
+            ..batch
+        }
+    }
+}
+
+/// Each row of a checked batch, as a batch of its own.
+pub(super) fn each_row(batch: BatchQuery) -> impl Iterator<Item = BatchQuery> {
+    batch.lengths.iter().scan(Extent::default(), move |row, _| {
+        *row = row.next_row(batch);
+        Some(row.of(batch))
+    })
+}
+
 /// A piece is past `max_bytes` only if it is a single row.
-pub(super) fn cut<'a, T: Value>(
-    values: &'a [T],
-    lengths: &'a [u32],
-    max_bytes: usize,
-) -> Vec<Piece<'a, T>> {
-    let mut pieces: Vec<Piece<T>> = Vec::new();
-    let mut end = 0;
-    for (row, &len) in lengths.iter().enumerate() {
-        let (start, own) = (end, &values[end..end + len as usize]);
-        end += len as usize;
-        let width = narrowest(own);
+pub(super) fn cut(batch: BatchQuery, max_bytes: usize) -> Vec<Piece> {
+    let (mut pieces, mut extent) = (Vec::<Piece>::new(), Extent::default());
+    for _ in batch.lengths {
+        let row = extent.next_row(batch);
+        let width = narrowest(batch.values.slice(row.values.clone()));
         if let Some(last) = pieces.last_mut() {
-            let longer = Piece {
-                values: &values[start - last.values.len()..end],
-                lengths: &lengths[row - last.lengths.len()..=row],
-                width: width.max(last.width),
-            };
+            extent = extent.up_to(&row);
+            let longer = Piece { rows: extent.of(batch), width: width.max(last.width) };
             if longer.message_bytes() <= max_bytes.min(PIECE_BYTES) {
                 *last = longer;
                 continue;
             }
         }
-        pieces.push(Piece { values: own, lengths: &lengths[row..=row], width });
+        pieces.push(Piece { rows: row.of(batch), width });
+        extent = row;
     }
     pieces
 }
 
-fn narrowest(values: &[impl Value]) -> Width {
-    let bits = widened(values).fold(0, |bits, value| bits | (value ^ (value >> 63)));
+fn narrowest(values: Values) -> Width {
+    let mut bits = 0;
+    values.for_each(|value| bits |= value ^ (value >> 63));
     let holds = |width: &Width| bits >> (8 * *width as u32 - 1) == 0;
     Width::ALL.into_iter().find(holds).unwrap_or(Width::I64)
 }
 
-impl<T: Value> Piece<'_, T> {
+impl Piece<'_> {
+    pub(super) fn len(&self) -> usize {
+        self.rows.lengths.len()
+    }
+
     pub(super) fn message_bytes(&self) -> usize {
-        ENVELOPE_BYTES + LENGTH_BYTES * self.lengths.len() + self.values.len() * self.width as usize
+        let BatchQuery { values, lengths, played, played_lengths, .. } = self.rows;
+        let envelope =
+            ENVELOPE_BYTES + usize::from(self.rows.asks_for_more()) * ENVELOPE_OF_ANALYSIS_BYTES;
+        let varints = lengths.len() + played.len() + played_lengths.len();
+        envelope + VARINT_BYTES * varints + values.len() * self.width as usize
     }
 
     /// The request for the rows after the first `answered`.
-    pub(super) fn request(
-        &self,
-        variant: Variant,
-        rules: Rules,
-        answered: usize,
-    ) -> pb::SolveBatchRequest {
-        let (done, lengths) = self.lengths.split_at(answered);
-        let values = &self.values[done.iter().map(|&len| len as usize).sum()..];
+    pub(super) fn request(&self, answered: usize) -> pb::SolveBatchRequest {
+        let all = self.rows;
+        let done = |lengths: &[u32]| total(&lengths[..answered.min(lengths.len())]) as usize;
+        let rest = Extent {
+            rows: answered..self.len(),
+            values: done(all.lengths)..all.values.len(),
+            played: done(all.played_lengths)..all.played.len(),
+        };
+        let BatchQuery { variant, rules, values, lengths, played, played_lengths, include } =
+            rest.of(all);
         let data = match self.width {
-            Width::I8 => widened(values).map(|value| value as u8).collect(),
-            Width::I16 => bytes_of(values, |value| (value as i16).to_le_bytes()),
-            Width::I32 => bytes_of(values, |value| (value as i32).to_le_bytes()),
-            Width::I64 => bytes_of(values, i64::to_le_bytes),
+            width if width == values.width => values.bytes.to_vec(),
+            Width::I8 => narrowed::<1>(values),
+            Width::I16 => narrowed::<2>(values),
+            Width::I32 | Width::I64 => narrowed::<4>(values),
         };
         pb::SolveBatchRequest {
             variant: variant as i32,
@@ -82,17 +135,20 @@ impl<T: Value> Piece<'_, T> {
                 r#type: pb::ValueType::from(self.width).into(),
                 data: data.into(),
             }),
+            played: played.to_vec(),
+            played_lengths: played_lengths.to_vec(),
+            include_line: include.line,
+            include_moves: include.moves,
+            include_losses: include.losses,
         }
     }
 }
 
-fn widened(values: &[impl Value]) -> impl Iterator<Item = i64> {
-    values.iter().map(|&value| value.into())
-}
-
-fn bytes_of<const SIZE: usize>(
-    values: &[impl Value],
-    encode: impl Fn(i64) -> [u8; SIZE],
-) -> Vec<u8> {
-    widened(values).map(encode).collect::<Vec<_>>().into_flattened()
+/// The low `SIZE` bytes of each value.
+fn narrowed<const SIZE: usize>(values: Values) -> Vec<u8> {
+    let mut bytes = vec![[0; SIZE]; values.len()];
+    for (low, value) in bytes.iter_mut().zip(values.bytes.chunks_exact(values.width as usize)) {
+        low.copy_from_slice(&value[..SIZE]);
+    }
+    bytes.into_flattened()
 }

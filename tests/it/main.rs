@@ -7,6 +7,7 @@ mod cli;
 mod drain;
 mod edges;
 mod files;
+mod grading;
 #[cfg(target_os = "linux")]
 mod memory;
 mod remote;

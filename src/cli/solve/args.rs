@@ -29,6 +29,9 @@ pub(in crate::cli) struct Args {
     /// Add what each played move gave away
     #[arg(long, visible_alias = "losses")]
     pub(super) include_losses: bool,
+    /// Add the losses, whether the played moves finish the game, and the index of an illegal one
+    #[arg(long)]
+    pub(super) grade: bool,
     /// The format of the results [default: by the name of --output, or table on a terminal, else jsonl]
     #[arg(long, value_name = "FORMAT")]
     pub(super) output_format: Option<OutputFormat>,
@@ -65,7 +68,11 @@ impl Args {
     }
 
     pub(super) fn include(&self) -> Include {
-        Include { line: self.include_line, moves: self.include_moves, losses: self.include_losses }
+        Include {
+            line: self.include_line,
+            moves: self.include_moves,
+            losses: self.include_losses || self.grade,
+        }
     }
 }
 

@@ -9,11 +9,13 @@ use tokio::runtime::{Handle, Runtime};
 use super::args::{Args, ServerArgs};
 use super::block::Block;
 use super::output::{Rendered, Renderer};
-use crate::batch::{Estimate, GameLimit, Mixed, Outcome, Shape};
+use crate::batch::{BatchQuery, Estimate, GameLimit, Mixed, Outcome, Shape};
 use crate::cli::{flags::threads_or_cores, machine, token};
 use crate::client::{CALLS_IN_FLIGHT, Client, ClientError};
 use crate::engine::{Budget, Pool};
 use crate::error::Error;
+use crate::games::Solution;
+use crate::proto::Feature;
 
 /// A block for a server is cut by size alone: the server does its own spreading.
 const REMOTE_VALUES: usize = 1 << 18;
@@ -48,6 +50,14 @@ impl ServerArgs {
     }
 }
 
+async fn check_grading(client: &Client, address: &str) -> Result<(), String> {
+    let description = client.describe().await.map_err(|error| server_failed(address, &error))?;
+    let can_grade = description.features().any(|has| has == Feature::Grading);
+    can_grade
+        .then_some(())
+        .ok_or_else(|| format!("server {address} is too old for --grade; upgrade it"))
+}
+
 fn server_failed(address: &str, error: &ClientError) -> String {
     format!("server {address}: {error}")
 }
@@ -72,7 +82,11 @@ impl Backend {
     ) -> Result<Self, String> {
         let place = match args.server.server.clone() {
             Some(address) => {
-                Place::Remote { client: runtime.block_on(args.server.connect(&address))?, address }
+                let client = runtime.block_on(args.server.connect(&address))?;
+                if args.grade {
+                    runtime.block_on(check_grading(&client, &address))?;
+                }
+                Place::Remote { client, address }
             }
             None => {
                 let threads = threads_or_cores(args.threads);
@@ -135,7 +149,7 @@ impl Backend {
     }
 }
 
-/// Plain games go in batches, those that need analysis in a stream, and a lone game by itself.
+/// Like games go in batches, and a lone game by itself.
 async fn solve_remotely(client: &Client, games: &Mixed) -> Result<Vec<Outcome>, ClientError> {
     // A batch packs a long row more tightly, so it may fit the server's limit only that way.
     if games.len() == 1
@@ -144,19 +158,30 @@ async fn solve_remotely(client: &Client, games: &Mixed) -> Result<Vec<Outcome>, 
     {
         return Ok(vec![client.solve(query).await?]);
     }
-    let mut analysed = client.solve_all(&games.to_analyse().collect::<Vec<_>>()).await?.into_iter();
-    let mut outcomes = games.outcomes(|_| analysed.next().expect("one outcome for each query"));
-    for group in games.plain_groups() {
-        let rows: Vec<&[i64]> = group
-            .games
-            .iter()
-            .flat_map(|&game| games.query(game))
-            .map(|query| query.values)
-            .collect();
-        let lengths: Vec<u32> = rows.iter().map(|row| row.len() as u32).collect();
-        let batch =
-            client.solve_batch(group.variant, group.rules, &rows.concat(), &lengths).await?;
-        group.record(Ok(batch), &mut outcomes);
+    let mut outcomes = games.unsolved();
+    for group in games.groups() {
+        let (mut values, mut lengths, mut played, mut played_lengths) =
+            (vec![], vec![], vec![], vec![]);
+        for query in group.games.iter().flat_map(|&game| games.query(game)) {
+            values.extend_from_slice(query.values);
+            lengths.push(query.values.len() as u32);
+            played.extend_from_slice(query.played);
+            played_lengths.push(query.played.len() as u32);
+        }
+        let Some(include) = group.analysis else {
+            group.record(
+                client.solve_batch(group.variant, group.rules, &values, &lengths).await?,
+                &mut outcomes,
+            );
+            continue;
+        };
+        let query = BatchQuery::new(group.variant, &values, &lengths).rules(group.rules);
+        let batch = client
+            .analyse_batch(BatchQuery { include, ..query.played(&played, &played_lengths) })
+            .await?;
+        for (&game, outcome) in group.games.iter().zip(batch.iter()) {
+            outcomes[game] = outcome.map(Solution::from).map_err(Error::clone);
+        }
     }
     Ok(outcomes)
 }

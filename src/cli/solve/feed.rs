@@ -14,8 +14,9 @@ use super::block::{Block, Copies, Label};
 use crate::batch::{Estimate, Mixed, Shape};
 use crate::cli::files::{cannot_read, is_stdin, open};
 use crate::cli::input::{Kept, Reader, Record};
+use crate::cli::machine;
 use crate::cli::terminal::warn;
-use crate::error::quoted;
+use crate::error::{Error, quoted};
 use crate::games::{Include, Query};
 
 /// A block holds about this much kept text at most.
@@ -132,6 +133,7 @@ impl Feed<'_> {
             let shape = Shape::of(Query { include, ..query })?;
             Ok((shape, query.rules, self.backend.admit(shape)?))
         });
+        let admitted = admitted.map_err(|error| self.with_losses_before(error, record));
         let estimate = admitted.as_ref().map_or(Estimate::failed(), |(.., estimate)| *estimate);
         let is_long = record.values.len() >= LONG_ROW;
         if is_long || !self.backend.has_room(&self.block, estimate) {
@@ -163,6 +165,22 @@ impl Feed<'_> {
         if is_long || self.kept_bytes >= KEPT_BYTES {
             self.flush();
         }
+    }
+
+    /// An illegal word in `--played` is found before the solver sees the game, so under `--grade` the
+    /// moves before it are graded here.
+    fn with_losses_before(&self, error: Error, record: &Record) -> Error {
+        let variant = record.variant.or(self.args.variant);
+        let Some(variant) = variant.filter(|_| self.args.grade && error.illegal_index().is_some())
+        else {
+            return error;
+        };
+        let query = Query::new(variant, &record.values).rules(self.args.game.rules(record));
+        let query = query.played(&self.flag_moves).include_losses();
+        let admitted = Shape::of(query).and_then(|shape| machine::game_limit().admit(shape));
+        admitted
+            .and_then(|_| query.solve())
+            .map_or_else(|failure| failure, |graded| error.with_losses(graded.losses))
     }
 
     fn add_copies(&mut self, record: &mut Record) {

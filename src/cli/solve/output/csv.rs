@@ -53,7 +53,9 @@ impl Csv<'_> {
             self.text(entry.id, to);
         }
         self.plain(entry.variant.map_or("", Variant::name), to);
-        let blank = Solution::default();
+        let illegal_move = entry.illegal_move();
+        let losses = illegal_move.map_or(Vec::new(), |(_, losses)| losses.to_vec());
+        let unsolved = Solution { losses, ..Solution::default() };
         let solution = match &entry.outcome {
             Ok((solution, answer)) => {
                 let scores = solution.scores;
@@ -68,18 +70,23 @@ impl Csv<'_> {
             Err((_, message)) => {
                 to.extend([self.delimiter; 5]);
                 self.text(message, to);
-                &blank
+                &unsolved
             }
         };
         analysis(self.columns.include, solution).for_each(|(_, text)| self.plain(&text, to));
+        if self.columns.grade {
+            self.flag(entry.outcome.is_ok().then_some(solution.finished), to);
+            self.plain(&illegal_move.map_or(String::new(), |(index, _)| index.to_string()), to);
+        }
         if self.columns.matches {
-            self.plain(
-                entry.matches().map_or("", |is_so| if is_so { "true" } else { "false" }),
-                to,
-            );
+            self.flag(entry.matches(), to);
         }
         entry.file.inspect(|file| self.text(file, to));
         end_record(to);
+    }
+
+    fn flag(&self, flag: Option<bool>, to: &mut Vec<u8>) {
+        self.plain(flag.map_or("", |is_so| if is_so { "true" } else { "false" }), to);
     }
 
     fn plain(&self, text: &str, to: &mut Vec<u8>) {

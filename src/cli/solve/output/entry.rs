@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::{Display, Write};
 
 use crate::cli::input::{Kept, parse_number};
-use crate::error::ErrorKind;
+use crate::error::Error;
 use crate::games::{Include, Solution, Variant};
 
 pub(super) struct Entry<'a> {
@@ -13,10 +13,11 @@ pub(super) struct Entry<'a> {
     pub(super) file: Option<&'a str>,
     pub(super) variant: Option<Variant>,
     pub(super) include: Include,
+    pub(super) grade: bool,
     pub(super) kept: &'a [Kept],
     pub(super) expected: Option<&'a str>,
     /// A solution with its answer, or an error with its place.
-    pub(super) outcome: Result<(&'a Solution, &'a str), (ErrorKind, String)>,
+    pub(super) outcome: Result<(&'a Solution, &'a str), (&'a Error, String)>,
 }
 
 impl Entry<'_> {
@@ -34,9 +35,16 @@ impl Entry<'_> {
         Some(is_same_number || expected.to_lowercase() == answer.to_lowercase())
     }
 
+    /// Under `--grade`, an illegal move's index and the losses before it.
+    pub(super) fn illegal_move(&self) -> Option<(usize, &[u64])> {
+        let (error, _) = self.outcome.as_ref().err().filter(|_| self.grade)?;
+        Some((error.illegal_index()?, error.losses()))
+    }
+
     pub(super) fn columns(&self) -> Columns {
         Columns {
             include: self.include,
+            grade: self.grade,
             matches: self.expected.is_some(),
             file: self.file.is_some(),
         }
@@ -47,6 +55,7 @@ impl Entry<'_> {
 #[derive(Clone, Copy)]
 pub(super) struct Columns {
     pub(super) include: Include,
+    pub(super) grade: bool,
     pub(super) matches: bool,
     pub(super) file: bool,
 }
@@ -61,6 +70,8 @@ impl Columns {
             ("line", line),
             ("moves", moves),
             ("losses", losses),
+            ("finished", self.grade),
+            ("illegal_index", self.grade),
             ("matches", self.matches),
             ("file", self.file),
         ];
@@ -97,7 +108,7 @@ pub(super) fn analysis(
     parts.into_iter().flatten()
 }
 
-fn spaced(items: impl IntoIterator<Item = impl Display>) -> String {
+pub(super) fn spaced(items: impl IntoIterator<Item = impl Display>) -> String {
     let mut text = String::new();
     for item in items {
         let _ = write!(text, "{item} ");

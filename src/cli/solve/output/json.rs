@@ -56,8 +56,12 @@ impl Serialize for Entry<'_> {
         }
         let (solution, answer) = match &self.outcome {
             Ok(solved) => solved,
-            Err((kind, message)) => {
-                map.serialize_entry("error", &Failure { code: kind.name(), message })?;
+            Err((error, message)) => {
+                map.serialize_entry("error", &Failure { code: error.kind().name(), message })?;
+                if let Some((index, losses)) = self.illegal_move() {
+                    map.serialize_entry("losses", losses)?;
+                    map.serialize_entry("illegal_index", &index)?;
+                }
                 return map.end();
             }
         };
@@ -79,6 +83,9 @@ impl Serialize for Entry<'_> {
         }
         if self.include.losses {
             map.serialize_entry("losses", &solution.losses)?;
+        }
+        if self.grade {
+            map.serialize_entry("finished", &solution.finished)?;
         }
         if let Some(matches) = self.matches() {
             map.serialize_entry("matches", &matches)?;

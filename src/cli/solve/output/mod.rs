@@ -51,6 +51,7 @@ impl Renderer {
     pub(super) fn new(format: OutputFormat, args: &Args, on_terminal: bool) -> Self {
         let columns = Columns {
             include: args.include(),
+            grade: args.grade,
             matches: args.input.expect.is_some(),
             file: args.files.len() > 1,
         };
@@ -94,15 +95,14 @@ impl Renderer {
                 file: self.columns.file.then_some(&block.source),
                 variant: label.variant,
                 include: label.include,
+                grade: self.columns.grade,
                 kept: copies.map_or(&[], |copies| &copies.kept),
                 expected: copies
                     .filter(|_| self.columns.matches)
                     .map(|copies| &copies.expected[..]),
                 outcome: match outcome {
                     Ok(solution) => Ok((solution, answer.as_str(&mut digits))),
-                    Err(error) => {
-                        Err((error.kind(), format!("{}:{}: {error}", block.source, label.line)))
-                    }
+                    Err(error) => Err((error, format!("{}:{}: {error}", block.source, label.line))),
                 },
             };
             match (self.format, &entry.outcome) {

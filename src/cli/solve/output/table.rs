@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::entry::{Entry, analysis};
+use super::entry::{Entry, analysis, spaced};
 use crate::cli::terminal::printable;
 use crate::games::Variant;
 
@@ -31,6 +31,11 @@ pub(super) fn write(entry: &Entry, to: &mut Vec<u8>) {
                 );
             }
         }
+    }
+    if let Some((_, losses)) = entry.illegal_move() {
+        write_detail("losses", &spaced(losses), to);
+    } else if let (true, Ok((solution, _))) = (entry.grade, &entry.outcome) {
+        write_detail("finished", &solution.finished.to_string(), to);
     }
     if let (Some(false), Some(expected)) = (entry.matches(), entry.expected) {
         write_detail("mismatch, expected", expected, to);
