@@ -31,6 +31,9 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod batch;
+#[cfg(feature = "bindings")]
+#[doc(hidden)]
+pub mod bindings;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -47,12 +50,16 @@ pub mod fuzzing {
     pub use crate::wire::check::check_against_prost;
 }
 mod games;
+#[cfg(feature = "bindings")]
+mod machine;
 mod pace;
 #[cfg(any(feature = "server", feature = "client"))]
 pub mod proto;
 #[cfg(feature = "server")]
 pub mod server;
 mod simd;
+#[cfg(feature = "bindings")]
+mod story;
 #[cfg(feature = "server")]
 mod stream_reset;
 #[cfg(feature = "cli")]

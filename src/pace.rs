@@ -143,8 +143,12 @@ pub(crate) fn reserve<T>(buffer: &mut Vec<T>, more: usize) -> Result<(), Error> 
     buffer.try_reserve(more).map_err(|_| out_of_memory::<T>(buffer.len().saturating_add(more)))
 }
 
-/// Lends `work` this many zeros. A few come from the stack. Of many, the pages that it never
-/// touches take no memory.
+/// Zeros whose pages take no memory until they are touched.
+pub(crate) fn zeros<T: Zeroable>(len: usize) -> Result<Vec<T>, Error> {
+    bytemuck::allocation::try_zeroed_vec(len).map_err(|()| out_of_memory::<T>(len))
+}
+
+/// Lends `work` this many [`zeros`]. A few come from the stack.
 #[inline(always)]
 pub(crate) fn with_zeros<T: Zeroable + Copy, R>(
     len: usize,
@@ -156,7 +160,7 @@ pub(crate) fn with_zeros<T: Zeroable + Copy, R>(
         few = [T::zeroed(); FEW];
         &mut few[..len]
     } else {
-        many = bytemuck::allocation::try_zeroed_vec(len).map_err(|()| out_of_memory::<T>(len))?;
+        many = zeros(len)?;
         &mut many
     })
 }

@@ -1,7 +1,7 @@
 //! Analyses many games of one kind, with no allocation for each.
 
 use super::solutions::{BatchSolutions, Ends};
-use super::{BatchScores, Layout, solve_packed, total};
+use super::{BatchScores, Layout, Shape, solve_packed, total};
 use crate::games::{Analyser, Game, Include, LOOK_AHEAD, Solution, Variant, WithGame};
 use crate::pace::Pace;
 use crate::simd::Values;
@@ -22,6 +22,12 @@ pub(crate) struct CheckedBatch<'a> {
 }
 
 impl CheckedBatch<'_> {
+    /// All that the cost of one of its rows depends on.
+    pub(crate) fn shape(self, len: u32, played: u32) -> Shape {
+        let plain = Shape::plain(self.variant, self.parameter, len as usize);
+        plain.in_batch(self.include, played, self.needs_analysis)
+    }
+
     /// The results are incomplete if `pace` has stopped.
     pub(crate) fn solve(self, pace: &mut Pace) -> BatchSolutions {
         if self.needs_analysis {

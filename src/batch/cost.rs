@@ -65,6 +65,11 @@ impl Shape {
         })
     }
 
+    /// If one row of a batch needs analysis then all are analysed, even those with no played move.
+    pub(crate) fn in_batch(self, include: Include, played: u32, needs_analysis: bool) -> Self {
+        Self { include, played: played.max(needs_analysis.into()) as usize, ..self }
+    }
+
     pub(crate) fn plain(variant: Variant, parameter: usize, len: usize) -> Self {
         Self { variant, parameter, len, played: 0, include: Include::default() }
     }

@@ -1,9 +1,10 @@
 //! Many rows in, results in order.
 
-#[cfg(feature = "server")]
+#[cfg(any(feature = "server", feature = "bindings"))]
 mod admission;
 mod analysis;
 mod cost;
+mod extent;
 #[cfg(test)]
 pub(crate) mod faults;
 mod grouping;
@@ -17,10 +18,11 @@ mod solver;
 #[cfg(test)]
 mod tests;
 
-#[cfg(feature = "server")]
+#[cfg(any(feature = "server", feature = "bindings"))]
 pub(crate) use admission::GameLimit;
 pub(crate) use analysis::CheckedBatch;
 pub(crate) use cost::{Estimate, Shape};
+pub(crate) use extent::Extent;
 pub(crate) use layout::Layout;
 pub(crate) use mixed::{Mixed, Outcome};
 pub use query::BatchQuery;

@@ -67,7 +67,9 @@ impl GameArgs {
             if value == Some(0) {
                 let own = variant.and_then(|variant| variant.facts().rule);
                 let default = match own.filter(|own| own.rule == rule) {
-                    Some(own) => format!("the default, which is {}", limit(own.default as usize)),
+                    Some(own) => {
+                        format!("the default, which is {}", Rule::show(own.default as usize))
+                    }
                     None => "each game's default".into(),
                 };
                 warn(&format!("--{} 0 means {default}", rule.name().replace('_', "-")));
@@ -78,11 +80,6 @@ impl GameArgs {
     pub(super) fn players(&self) -> [&str; 2] {
         self.players.as_ref().map_or(DEFAULT_PLAYERS, |[first, second]| [first, second])
     }
-}
-
-/// A rule's value, for a person.
-pub(super) fn limit(parameter: usize) -> String {
-    if parameter == u32::MAX as usize { "unlimited".into() } else { parameter.to_string() }
 }
 
 fn players(text: &str) -> Result<[String; 2], String> {

@@ -6,7 +6,6 @@ mod files;
 mod flags;
 mod game;
 pub(crate) mod input;
-mod machine;
 mod serve;
 mod signals;
 mod solve;

@@ -1,8 +1,6 @@
 //! Cuts a batch into requests, each in the narrowest type that holds it.
 
-use std::ops::Range;
-
-use crate::batch::{BatchQuery, total};
+use crate::batch::{BatchQuery, Extent};
 use crate::simd::{Values, Width};
 use crate::wire::pb;
 
@@ -22,49 +20,10 @@ pub(super) struct Piece<'a> {
     width: Width,
 }
 
-/// Where some rows lie in a batch's arrays.
-#[derive(Clone, Default)]
-struct Extent {
-    rows: Range<usize>,
-    values: Range<usize>,
-    played: Range<usize>,
-}
-
-impl Extent {
-    /// The row after these.
-    fn next_row(&self, batch: BatchQuery) -> Self {
-        let row = self.rows.end;
-        let moves = batch.played_lengths.get(row).map_or(0, |&moves| moves as usize);
-        Self {
-            rows: row..row + 1,
-            values: self.values.end..self.values.end + batch.lengths[row] as usize,
-            played: self.played.end..self.played.end + moves,
-        }
-    }
-
-    fn up_to(&self, last: &Self) -> Self {
-        Self {
-            rows: self.rows.start..last.rows.end,
-            values: self.values.start..last.values.end,
-            played: self.played.start..last.played.end,
-        }
-    }
-
-    fn of<'a>(&self, batch: BatchQuery<'a>) -> BatchQuery<'a> {
-        BatchQuery {
-            values: batch.values.slice(self.values.clone()),
-            lengths: &batch.lengths[self.rows.clone()],
-            played: &batch.played[self.played.clone()],
-            played_lengths: batch.played_lengths.get(self.rows.clone()).unwrap_or_default(),
-            ..batch
-        }
-    }
-}
-
 /// Each row of a checked batch, as a batch of its own.
 pub(super) fn each_row(batch: BatchQuery) -> impl Iterator<Item = BatchQuery> {
     batch.lengths.iter().scan(Extent::default(), move |row, _| {
-        *row = row.next_row(batch);
+        *row = row.next(1, batch);
         Some(row.of(batch))
     })
 }
@@ -73,7 +32,7 @@ pub(super) fn each_row(batch: BatchQuery) -> impl Iterator<Item = BatchQuery> {
 pub(super) fn cut(batch: BatchQuery, max_bytes: usize) -> Vec<Piece> {
     let (mut pieces, mut extent) = (Vec::<Piece>::new(), Extent::default());
     for _ in batch.lengths {
-        let row = extent.next_row(batch);
+        let row = extent.next(1, batch);
         let width = narrowest(batch.values.slice(row.values.clone()));
         if let Some(last) = pieces.last_mut() {
             extent = extent.up_to(&row);
@@ -112,12 +71,7 @@ impl Piece<'_> {
     /// The request for the rows after the first `answered`.
     pub(super) fn request(&self, answered: usize) -> pb::SolveBatchRequest {
         let all = self.rows;
-        let done = |lengths: &[u32]| total(&lengths[..answered.min(lengths.len())]) as usize;
-        let rest = Extent {
-            rows: answered..self.len(),
-            values: done(all.lengths)..all.values.len(),
-            played: done(all.played_lengths)..all.played.len(),
-        };
+        let rest = Extent::default().next(answered, all).next(self.len() - answered, all);
         let BatchQuery { variant, rules, values, lengths, played, played_lengths, include } =
             rest.of(all);
         let data = match self.width {

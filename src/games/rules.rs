@@ -26,6 +26,11 @@ impl Rule {
         }
     }
 
+    /// A rule's value, for a person.
+    pub(crate) fn show(parameter: usize) -> String {
+        if parameter == u32::MAX as usize { "unlimited".into() } else { parameter.to_string() }
+    }
+
     #[cold]
     fn foreign_to(self, game: &str) -> Error {
         let message = format!("{game} has no rule {}; leave it unset", self.name());

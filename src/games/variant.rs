@@ -48,13 +48,25 @@ impl Variant {
         Answer::new(self, scores, DEFAULT_PLAYERS).to_string()
     }
 
-    /// What is wrong with asking for this, in lower-case letters and digits, if it is a namesake.
-    pub(crate) fn namesake(wanted: &str) -> Option<String> {
-        let is_wanted =
-            |other: &&Namesake| other.names.iter().any(|name| letters_and_digits(name) == wanted);
-        NAMESAKES.iter().find(is_wanted).map(|Namesake { names: [title, ..], difference }| {
-            format!("{title} is another kind of game, which stonegame does not solve: {difference}")
+    /// Its names in lower-case letters and digits.
+    pub(crate) fn bare_names(self) -> impl Iterator<Item = String> {
+        let facts = self.facts();
+        std::iter::once(&facts.name).chain(facts.aliases).map(|name| letters_and_digits(name))
+    }
+
+    /// Each bare name of a namesake, and what is wrong with asking for it.
+    pub(crate) fn namesakes() -> impl Iterator<Item = (String, String)> {
+        NAMESAKES.iter().flat_map(|Namesake { names, difference }| {
+            let title = names[0];
+            let problem = format!(
+                "{title} is another kind of game, which stonegame does not solve: {difference}"
+            );
+            names.map(|name| (letters_and_digits(name), problem.clone()))
         })
+    }
+
+    pub(crate) fn namesake(bare_name: &str) -> Option<String> {
+        Self::namesakes().find(|(name, _)| name == bare_name).map(|(_, problem)| problem)
     }
 
     /// An error that lists every variant, as `spell` spells it.
@@ -79,11 +91,7 @@ impl FromStr for Variant {
         let wanted = letters_and_digits(text);
         let bare = ["variant", "leetcode"].iter().find_map(|prefix| wanted.strip_prefix(prefix));
         let wanted = bare.unwrap_or(&wanted);
-        let is_wanted = |name: &&str| letters_and_digits(name) == wanted;
-        let is_named = |variant: &&Self| {
-            let facts = variant.facts();
-            std::iter::once(&facts.name).chain(facts.aliases).any(is_wanted)
-        };
+        let is_named = |variant: &&Self| variant.bare_names().any(|name| name == wanted);
         Self::ALL.iter().find(is_named).copied().ok_or_else(|| {
             let problem = Self::namesake(wanted);
             let problem = problem.unwrap_or_else(|| format!("unknown variant {}", quoted(text)));

@@ -39,7 +39,7 @@ pub(super) fn binary_advice(line: &[u8]) -> Option<String> {
     }
     let from_python = |what: &str, rows: &str| {
         format!(
-            "the input is {what}; solve it from Python with stonegame.Client().solve_batch(VARIANT, {rows})"
+            "the input is {what}; solve it from Python with stonegame.solve_batch(VARIANT, {rows})"
         )
     };
     Some(match line {
@@ -48,7 +48,7 @@ pub(super) fn binary_advice(line: &[u8]) -> Option<String> {
             from_python("a NumPy array", "numpy.load(FILE)")
         }
         [b'P', b'K', ..] | [0xD0, 0xCF, ..] => {
-            from_python("an Excel workbook or a zip archive", "pandas.read_excel(FILE).to_numpy()")
+            from_python("an Excel workbook or a zip archive", "pandas.read_excel(FILE)")
                 + ", or save it as CSV"
         }
         [0x1F, 0x8B, ..]

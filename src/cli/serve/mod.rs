@@ -17,7 +17,8 @@ use clap::value_parser;
 use tracing_appender::non_blocking::ErrorCounter;
 
 use super::signals::Signals;
-use super::{allocator, flags::threads_or_cores, machine, token};
+use super::{allocator, flags::threads_or_cores, token};
+use crate::machine;
 use crate::server::{DEFAULT_MEMORY, LEAST_MEMORY, SettingNames, SolverService};
 use crate::transport::bind;
 use log::{Log, LogFormat};

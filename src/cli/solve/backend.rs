@@ -9,12 +9,13 @@ use tokio::runtime::{Handle, Runtime};
 use super::args::{Args, ServerArgs};
 use super::block::Block;
 use super::output::{Rendered, Renderer};
-use crate::batch::{BatchQuery, Estimate, GameLimit, Mixed, Outcome, Shape};
-use crate::cli::{flags::threads_or_cores, machine, token};
+use crate::batch::{BatchQuery, Estimate, Mixed, Outcome, Shape};
+use crate::cli::{flags::threads_or_cores, token};
 use crate::client::{CALLS_IN_FLIGHT, Client, ClientError};
 use crate::engine::{Budget, Pool};
 use crate::error::Error;
 use crate::games::Solution;
+use crate::machine;
 use crate::proto::Feature;
 
 /// A block for a server is cut by size alone: the server does its own spreading.
@@ -70,7 +71,7 @@ pub(super) struct Backend {
 
 #[expect(clippy::large_enum_variant, reason = "a run has one")]
 enum Place {
-    Local { pool: Pool, threads: usize, memory: Budget, game_limit: GameLimit },
+    Local { pool: Pool, threads: usize, memory: Budget },
     Remote { client: Client, address: String },
 }
 
@@ -92,8 +93,7 @@ impl Backend {
                 let threads = threads_or_cores(args.threads);
                 let pool = Pool::without_time_slices(threads)
                     .map_err(|error| format!("cannot start threads: {error}"))?;
-                let (memory, game_limit) = (local_memory(), machine::game_limit());
-                Place::Local { pool, threads: threads.get(), memory, game_limit }
+                Place::Local { pool, threads: threads.get(), memory: local_memory() }
             }
         };
         Ok(Self { place, runtime: runtime.handle().clone(), renderer })
@@ -109,7 +109,7 @@ impl Backend {
     /// Refuses a game that would get this process killed for lack of memory.
     pub(super) fn admit(&self, shape: Shape) -> Result<Estimate, Error> {
         match &self.place {
-            Place::Local { game_limit, .. } => game_limit.admit(shape),
+            Place::Local { .. } => machine::admit(shape),
             Place::Remote { .. } => Ok(Estimate::of(shape)),
         }
     }

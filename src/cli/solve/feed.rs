@@ -14,10 +14,10 @@ use super::block::{Block, Copies, Label};
 use crate::batch::{Estimate, Mixed, Shape};
 use crate::cli::files::{cannot_read, is_stdin, open};
 use crate::cli::input::{Kept, Reader, Record};
-use crate::cli::machine;
 use crate::cli::terminal::warn;
 use crate::error::{Error, quoted};
 use crate::games::{Include, Query};
+use crate::machine;
 
 /// A block holds about this much kept text at most.
 const KEPT_BYTES: usize = 1 << 20;
@@ -177,7 +177,7 @@ impl Feed<'_> {
         };
         let query = Query::new(variant, &record.values).rules(self.args.game.rules(record));
         let query = query.played(&self.flag_moves).include_losses();
-        let admitted = Shape::of(query).and_then(|shape| machine::game_limit().admit(shape));
+        let admitted = Shape::of(query).and_then(machine::admit);
         admitted
             .and_then(|_| query.solve())
             .map_or_else(|failure| failure, |graded| error.with_losses(graded.losses))

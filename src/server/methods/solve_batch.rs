@@ -94,9 +94,8 @@ struct Question {
 
 impl Question {
     fn shape(self, len: u32, played: u32) -> Shape {
-        let Self { variant, parameter, include, .. } = self;
-        let played = played.max(self.needs_analysis.into()) as usize;
-        Shape { variant, parameter, len: len as usize, played, include }
+        let plain = Shape::plain(self.variant, self.parameter, len as usize);
+        plain.in_batch(self.include, played, self.needs_analysis)
     }
 }
 

@@ -2,29 +2,34 @@
 
 use std::fs::read_to_string;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use bytesize::ByteSize;
 
-use crate::batch::GameLimit;
+use crate::batch::{Estimate, GameLimit, Shape};
+use crate::error::Error;
 
 /// The machine's memory, or its container's if that is less. Passing it gets the process killed.
-pub(super) fn memory() -> Option<u64> {
+pub(crate) fn memory() -> Option<u64> {
     let installed = number_after(Path::new("/proc/meminfo"), "MemTotal:").map(|kib| kib << 10);
     installed.into_iter().chain(cgroup_limit()).min()
 }
 
 /// Refuses a game that would get this process killed for lack of memory.
-pub(super) fn game_limit() -> GameLimit {
-    let memory = memory().unwrap_or(u64::MAX);
-    GameLimit::new(memory, format!("this machine has {}", ByteSize(memory)))
+pub(crate) fn admit(shape: Shape) -> Result<Estimate, Error> {
+    static LIMIT: LazyLock<GameLimit> = LazyLock::new(|| {
+        let memory = memory().unwrap_or(u64::MAX);
+        GameLimit::new(memory, format!("this machine has {}", ByteSize(memory)))
+    });
+    LIMIT.admit(shape)
 }
 
-pub(super) fn cgroup_limit() -> Option<u64> {
+pub(crate) fn cgroup_limit() -> Option<u64> {
     cgroup_limit_under(Path::new("/"))
 }
 
 /// What `ulimit -v` and `ulimit -d` allow. Passing it makes an allocation fail.
-pub(super) fn address_limit() -> Option<u64> {
+pub(crate) fn address_limit() -> Option<u64> {
     let limits = Path::new("/proc/self/limits");
     ["Max address space", "Max data size"].iter().filter_map(|key| number_after(limits, key)).min()
 }

@@ -1,18 +1,16 @@
 //! `stonegame explain`.
 
-mod story;
-
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::game::{GameArgs, Row, VariantParser, row};
 use super::input::{Options, Reader, Record};
-use super::{files, machine, terminal};
-use crate::batch::Shape;
+use super::{files, terminal};
 use crate::error::Error;
 use crate::games::Variant;
-use story::Story;
+use crate::pace::Pace;
+use crate::story::Story;
 
 #[derive(clap::Args)]
 // Those are for results in a table, which this command does not write.
@@ -50,10 +48,8 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode, String> {
 fn tell(args: &Args, record: &Record) -> Result<String, Error> {
     let mut flag_moves = Vec::new();
     let query = args.game.query(args.variant, record, &mut flag_moves)?;
-    machine::game_limit()
-        .admit(Shape::of(query.include_line().include_moves().include_losses())?)?;
     let colour = terminal::wants_colour(io::stdout().is_terminal());
-    Story::new(query, args.game.players(), colour)?.tell()
+    Story::new(query, args.game.players(), colour, &mut Pace::unchecked())?.tell()
 }
 
 /// The input's one game, after its place as an error would begin with it.

@@ -1,10 +1,12 @@
 //! One game, drawn for a person.
 
-use clap::builder::styling::{AnsiColor, Style};
+use anstyle::{AnsiColor, Style};
 
-use crate::cli::game::limit;
+use crate::batch::Shape;
 use crate::error::Error;
-use crate::games::{Answer, OwnRule, Query, Solution, Turn, Verdict};
+use crate::games::{Answer, Include, OwnRule, Query, Rule, Solution, Turn, Verdict};
+use crate::machine;
+use crate::pace::Pace;
 
 const WIDTH: usize = 80;
 /// How many stones, and turns, are shown at the start and at the end.
@@ -28,7 +30,7 @@ fn is_shown(index: usize, count: usize, [first, last]: [usize; 2]) -> bool {
     count <= first + last + 2 || index < first || index >= count - last
 }
 
-pub(super) struct Story<'a> {
+pub(crate) struct Story<'a> {
     query: Query<'a>,
     players: [&'a str; 2],
     colour: bool,
@@ -39,29 +41,37 @@ pub(super) struct Story<'a> {
 }
 
 impl<'a> Story<'a> {
-    pub(super) fn new(
+    pub(crate) fn new(
         query: Query<'a>,
         players: [&'a str; 2],
         colour: bool,
+        pace: &mut Pace,
     ) -> Result<Self, Error> {
-        let solution = query.include_line().include_moves().include_losses().solve()?;
+        let whole = Query { include: Include::ALL, ..query };
+        machine::admit(Shape::of(whole)?)?;
+        let solution = whole.solve_paced(pace)?;
         let moves = [query.played, &solution.line].concat();
         let turns = query.played(&moves).turns()?;
         Ok(Self { query, players, colour, solution, moves, turns })
     }
 
-    pub(super) fn tell(&self) -> Result<String, Error> {
+    pub(crate) fn tell(&self) -> Result<String, Error> {
+        self.tell_around(self.stones())
+    }
+
+    /// All the words, with this in place of the drawing of the stones.
+    pub(crate) fn tell_around(&self, stones: String) -> Result<String, Error> {
         let facts = self.query.variant.facts();
         let mut title = self.paint(facts.title, HEADING);
         if let Some(OwnRule { rule, .. }) = facts.rule {
             title += &format!(
                 ", {} = {}",
                 rule.name(),
-                limit(self.query.rules.parameter(self.query.variant)?)
+                Rule::show(self.query.rules.parameter(self.query.variant)?)
             );
         }
         let title = format!("{title}\n{}\n", facts.summary.replace(". ", ".\n"));
-        let parts = [title, self.stones(), self.turns()?, self.open_moves(), self.ending()];
+        let parts = [title, stones, self.turns()?, self.open_moves(), self.ending()];
         Ok(parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n"))
     }
 
@@ -104,19 +114,25 @@ impl<'a> Story<'a> {
         rows.iter().map(line).collect()
     }
 
+    /// The index and the value of each stone that is shown, and the turn that takes it.
+    pub(crate) fn shown_stones(&self) -> impl Iterator<Item = (usize, i64, Option<usize>)> {
+        let values = self.query.values;
+        let shown = (0..values.len()).filter(|&index| is_shown(index, values.len(), STONES_SHOWN));
+        shown.map(|index| {
+            (index, values[index], self.turns.iter().position(|turn| turn.stones.contains(&index)))
+        })
+    }
+
     fn stones(&self) -> String {
-        let (values, marks) = (self.query.values, self.marks());
-        let mut columns = Vec::new();
-        for (index, value) in values.iter().enumerate() {
-            if is_shown(index, values.len(), STONES_SHOWN) {
-                let turn = self.turns.iter().position(|turn| turn.stones.contains(&index));
-                let mark =
-                    |turn: usize| (format!("{}{}", marks[turn % 2], turn + 1), PLAYERS[turn % 2]);
-                let taken = turn.map_or(plain("-"), mark);
-                columns.push([plain(index), (value.to_string(), taken.1), taken]);
-            } else if index == STONES_SHOWN[0] {
+        let (mut columns, marks) = (Vec::new(), self.marks());
+        for (index, value, turn) in self.shown_stones() {
+            if columns.len() == STONES_SHOWN[0] && index > STONES_SHOWN[0] {
                 columns.push(["..."; 3].map(plain));
             }
+            let mark =
+                |turn: usize| (format!("{}{}", marks[turn % 2], turn + 1), PLAYERS[turn % 2]);
+            let taken = turn.map_or(plain("-"), mark);
+            columns.push([plain(index), (value.to_string(), taken.1), taken]);
         }
         let Some(widest) = columns.iter().flatten().map(|(text, _)| text.len()).max() else {
             return "The row is empty.\n".into();

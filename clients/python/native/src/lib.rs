@@ -1,0 +1,161 @@
+//! `stonegame._native`. Python checks the arguments, and `_native.pyi` has the signatures.
+
+mod lists;
+mod shortcut;
+mod watch;
+
+use std::num::NonZeroUsize;
+
+use numpy::{IntoPyArray, PyReadonlyArray1};
+use pyo3::exceptions::{PyException, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use stonegame::bindings::{self, Columns};
+use stonegame::{BatchQuery, Error, Query, Rules, Variant};
+
+use watch::{QUICK_NANOS, watched};
+
+pyo3::create_exception!(_native, Failure, PyException);
+
+/// The code, the message, the index of an illegal move, and the losses before it.
+type Cause = (String, String, Option<usize>, Vec<u64>);
+
+fn cause(error: &Error) -> Cause {
+    (bindings::code(error), error.to_string(), error.illegal_index(), error.losses().to_vec())
+}
+
+fn failure(error: Error) -> PyErr {
+    Failure::new_err(cause(&error))
+}
+
+/// The variant's number, `max_take`, `initial_m`, and whether to include the line, moves and losses.
+#[derive(FromPyObject, Clone, Copy)]
+struct Question(i32, u32, u32, bool, bool, bool);
+
+impl Question {
+    fn game(self) -> PyResult<(Variant, Rules)> {
+        let variant =
+            bindings::variant(self.0).ok_or_else(|| PyValueError::new_err("unknown variant"))?;
+        Ok((variant, Rules::default().max_take(self.1).initial_m(self.2)))
+    }
+
+    /// Applies the steps for the line, moves and losses that it asks for.
+    fn include<Q>(self, query: Q, steps: [fn(Q) -> Q; 3]) -> Q {
+        let wanted =
+            steps.into_iter().zip([self.3, self.4, self.5]).filter(|(_, is_wanted)| *is_wanted);
+        wanted.fold(query, |query, (step, _)| step(query))
+    }
+}
+
+type Solved = (i64, i64, bool, Vec<u32>, Vec<(u32, i64, u64)>, Vec<u64>);
+
+#[pyfunction]
+fn solve(
+    py: Python,
+    question: Question,
+    values: Vec<i64>,
+    played: Vec<u32>,
+    seconds: Option<f64>,
+) -> PyResult<Solved> {
+    let (variant, rules) = question.game()?;
+    let query = Query::new(variant, &values).rules(rules).played(&played);
+    let query =
+        question.include(query, [Query::include_line, Query::include_moves, Query::include_losses]);
+    let solution = if bindings::admit(query).map_err(failure)? <= QUICK_NANOS && seconds.is_none() {
+        query.solve().map_err(failure)?
+    } else {
+        watched(py, seconds, |is_cancelled| query.solve_cancellable(is_cancelled))?
+    };
+    let moves = solution.moves.iter().map(|open| (open.choice, open.margin, open.loss)).collect();
+    let scores = solution.scores;
+    Ok((scores.first(), scores.second(), solution.finished, solution.line, moves, solution.losses))
+}
+
+#[derive(FromPyObject)]
+enum Values<'py> {
+    I64(PyReadonlyArray1<'py, i64>),
+    I32(PyReadonlyArray1<'py, i32>),
+    I16(PyReadonlyArray1<'py, i16>),
+    I8(PyReadonlyArray1<'py, i8>),
+}
+
+type Failures = Vec<(usize, Cause)>;
+type Counts<'py> = PyReadonlyArray1<'py, u32>;
+
+#[pyfunction]
+fn solve_batch<'py>(
+    py: Python<'py>,
+    question: Question,
+    values: Values<'py>,
+    lengths: Counts<'py>,
+    played: Option<(Counts<'py>, Counts<'py>)>,
+    threads: Option<NonZeroUsize>,
+    seconds: Option<f64>,
+) -> PyResult<(Bound<'py, PyDict>, Failures)> {
+    let ((variant, rules), lengths) = (question.game()?, lengths.as_slice()?);
+    let mut query = match &values {
+        Values::I64(values) => BatchQuery::new(variant, values.as_slice()?, lengths),
+        Values::I32(values) => BatchQuery::new(variant, values.as_slice()?, lengths),
+        Values::I16(values) => BatchQuery::new(variant, values.as_slice()?, lengths),
+        Values::I8(values) => BatchQuery::new(variant, values.as_slice()?, lengths),
+    };
+    if let Some((moves, counts)) = &played {
+        query = query.played(moves.as_slice()?, counts.as_slice()?);
+    }
+    let steps = [BatchQuery::include_line, BatchQuery::include_moves, BatchQuery::include_losses];
+    let query = question.include(query.rules(rules), steps);
+    let columns =
+        watched(py, seconds, |is_cancelled| bindings::solve_columns(query, threads, is_cancelled))?;
+
+    let arrays = PyDict::new(py);
+    macro_rules! hand_over {
+        ($($name:ident),*) => {{
+            let Columns { $($name,)* errors } = columns;
+            $(arrays.set_item(stringify!($name), $name.into_pyarray(py))?;)*
+            errors
+        }};
+    }
+    let errors = hand_over!(
+        verdicts,
+        first_scores,
+        second_scores,
+        finished,
+        line_lengths,
+        line,
+        moves_lengths,
+        moves,
+        move_margins,
+        move_losses,
+        losses_lengths,
+        losses
+    );
+    Ok((arrays, errors.iter().map(|(row, error)| (*row, cause(error))).collect()))
+}
+
+type Drawn = (String, Vec<(usize, i64, Option<usize>)>, String);
+
+#[pyfunction]
+fn explain(
+    py: Python,
+    question: Question,
+    values: Vec<i64>,
+    played: Vec<String>,
+    players: (String, String),
+) -> PyResult<Drawn> {
+    let (variant, rules) = question.game()?;
+    let (query, players) =
+        (Query::new(variant, &values).rules(rules), [&players.0[..], &players.1]);
+    let drawn =
+        watched(py, None, |is_cancelled| bindings::explain(query, &played, players, is_cancelled))?;
+    Ok((drawn.text, drawn.stones, drawn.words))
+}
+
+#[pymodule]
+fn _native(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add("Failure", module.py().get_type::<Failure>())?;
+    module.add_class::<shortcut::Shortcut>()?;
+    module.add_function(wrap_pyfunction!(solve, module)?)?;
+    module.add_function(wrap_pyfunction!(solve_batch, module)?)?;
+    module.add_function(wrap_pyfunction!(explain, module)?)?;
+    module.add_function(wrap_pyfunction!(lists::flatten, module)?)
+}

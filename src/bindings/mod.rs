@@ -1,0 +1,67 @@
+//! What the Python extension needs beyond the public API. No part of the stable API.
+
+mod columns;
+#[cfg(all(test, feature = "cli"))]
+mod names;
+mod parallel;
+
+pub use columns::Columns;
+pub use parallel::solve_columns;
+
+use crate::batch::Shape;
+use crate::error::{Error, ErrorKind};
+use crate::games::{Answer, DEFAULT_PLAYERS, Query, Scores, TypedMove, Variant};
+use crate::machine;
+use crate::pace::Pace;
+use crate::story::Story;
+
+/// The variant with this number in the schema.
+pub fn variant(number: i32) -> Option<Variant> {
+    Variant::ALL.iter().copied().find(|&variant| variant as i32 == number)
+}
+
+/// Shows `with` the text of [`Variant::answer`], with no allocation.
+pub fn with_answer<R>(variant: Variant, scores: Scores, with: impl FnOnce(&str) -> R) -> R {
+    with(Answer::new(variant, scores, DEFAULT_PLAYERS).as_str(&mut itoa::Buffer::new()))
+}
+
+/// The schema's `ErrorCode` without its prefix.
+pub fn code(error: &Error) -> String {
+    error.kind().name().to_ascii_uppercase()
+}
+
+/// About how long the game takes, or an error if it cannot fit this machine's memory.
+pub fn admit(query: Query) -> Result<u64, Error> {
+    Ok(machine::admit(Shape::of(query)?)?.cost().nanos)
+}
+
+/// What `stonegame explain` prints, and the same in two parts.
+pub struct Explanation {
+    /// The whole text.
+    pub text: String,
+    /// The index and the value of each stone that is shown, and the turn that takes it.
+    pub stones: Vec<(usize, i64, Option<usize>)>,
+    /// The text without its drawing of the stones.
+    pub words: String,
+}
+
+/// `played` has numbers, or words such as `L`.
+pub fn explain(
+    query: Query,
+    played: &[String],
+    players: [&str; 2],
+    is_cancelled: impl Fn() -> bool,
+) -> Result<Explanation, Error> {
+    let parse = |(place, text): (usize, &String)| {
+        let illegal =
+            |problem| Error::new(ErrorKind::IllegalMove, format!("played[{place}]: {problem}"));
+        text.parse::<TypedMove>()
+            .map_err(|problem| illegal(problem).with_illegal_index(Some(place)))
+    };
+    let typed = played.iter().enumerate().map(parse).collect::<Result<Vec<_>, _>>()?;
+    let (mut moves, may_go_on) = (Vec::new(), || !is_cancelled());
+    query.number_moves(&typed, &mut moves)?;
+    let story = Story::new(query.played(&moves), players, false, &mut Pace::new(&may_go_on))?;
+    let (text, words) = (story.tell()?, story.tell_around(String::new())?);
+    Ok(Explanation { text, stones: story.shown_stones().collect(), words })
+}
