@@ -1,57 +1,98 @@
 """Solves the rows in a Parquet list column, and writes the table back with the results.
 
-spark-submit deploy/spark_job.py INPUT OUTPUT --server HOST:PORT --variant stone-game-iii
+spark-submit deploy/spark_job.py INPUT OUTPUT --variant stone-game-iii [--server HOST:PORT]
 """
 
 import argparse
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-import grpc
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import SparkSession
-from pyspark.sql.types import ArrayType, IntegralType, LongType, StringType, StructField, StructType
+from pyspark.sql.pandas.types import to_arrow_type
+from pyspark.sql.types import (
+    ArrayType,
+    BooleanType,
+    DecimalType,
+    IntegralType,
+    LongType,
+    StringType,
+    StructField,
+    StructType,
+)
 
 import stonegame
 
-RESULT_FIELDS = [
-    StructField("verdict", StringType()),
-    StructField("first_score", LongType()),
-    StructField("second_score", LongType()),
-    StructField("error", StringType()),
-]
+SolveBatch = Callable[..., stonegame.BatchResult]
+
+# A loss is an unsigned 64-bit number, which Spark lacks.
+LOSS = DecimalType(20, 0)
+MOVE = StructType().add("move", LongType()).add("margin", LongType()).add("loss", LOSS)
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("input", help="the Parquet table to read")
     parser.add_argument("output", help="the Parquet table to write; it must not exist")
-    parser.add_argument("--server", required=True, metavar="HOST:PORT")
+    parser.add_argument("--server", metavar="HOST:PORT", help="default: solve on the executors")
     parser.add_argument("--variant", required=True, help="such as stone-game-iii")
     parser.add_argument("--column", default="values", help="the list column (default: values)")
     parser.add_argument("--max-take", type=int)
     parser.add_argument("--initial-m", type=int)
+    parser.add_argument("--played-column", help="a list column of the moves already made")
+    for part in ["line", "moves", "losses"]:
+        parser.add_argument(f"--include-{part}", action="store_true", help=f"add the column {part}")
     # Each worker reads these itself, which keeps the token out of Spark's plans and logs.
     parser.add_argument("--token-file", type=Path, help="a path on the driver and every executor")
     parser.add_argument("--tls-ca", type=Path, help="a PEM authority, at such a path too")
     return parser.parse_args()
 
 
-def connect(args: argparse.Namespace) -> stonegame.Client:
-    return stonegame.Client(
+def result_fields(args: argparse.Namespace) -> list[StructField]:
+    columns = [
+        ("verdict", StringType(), True),
+        ("first_score", LongType(), True),
+        ("second_score", LongType(), True),
+        ("error", StringType(), True),
+        ("line", ArrayType(LongType()), args.include_line),
+        ("moves", ArrayType(MOVE), args.include_moves),
+        ("losses", ArrayType(LOSS), args.include_losses),
+        ("finished", BooleanType(), args.played_column),
+        ("illegal_index", LongType(), args.played_column),
+    ]
+    return [StructField(name, kind) for name, kind, is_wanted in columns if is_wanted]
+
+
+@contextmanager
+def solver(args: argparse.Namespace) -> Iterator[SolveBatch]:
+    options = {
+        name: getattr(args, name)
+        for name in ["max_take", "initial_m", "include_line", "include_moves", "include_losses"]
+    }
+    if not args.server:
+        # Spark already runs a task on each core.
+        os.environ.setdefault("STONEGAME_THREADS", "1")
+        yield partial(stonegame.solve_batch, args.variant, **options)
+        return
+    with stonegame.Client(
         args.server,
-        tls=grpc.ssl_channel_credentials(args.tls_ca.read_bytes()) if args.tls_ca else False,
+        tls=stonegame.Tls(args.tls_ca.read_bytes()) if args.tls_ca else False,
         token=args.token_file.read_text() if args.token_file else None,
         # Each task makes a new client, so its first call too may meet a restart.
         retry_for=30,
-    )
+    ) as client:
+        yield partial(client.solve_batch, args.variant, **options)
 
 
-def solve(client: stonegame.Client, args: argparse.Namespace, rows: pa.Array) -> list[pa.Array]:
-    """Returns the columns of RESULT_FIELDS. A row with a null gets an error, like a failed game."""
+def solve(
+    solve_batch: SolveBatch, rows: pa.Array, played: pa.Array | None, fields: list[StructField]
+) -> list[pa.Array]:
+    """Returns the columns of `fields`. A row with a null gets an error, like a failed game."""
     has_null = rows.is_null().to_numpy(zero_copy_only=False)
     if rows.values.null_count:
         rows = rows.fill_null([])
@@ -59,61 +100,74 @@ def solve(client: stonegame.Client, args: argparse.Namespace, rows: pa.Array) ->
     if has_null.any():
         rows = pc.if_else(has_null, pa.scalar([], rows.type), rows)
 
-    result = client.solve_batch(
-        args.variant, rows, max_take=args.max_take, initial_m=args.initial_m, allow_errors=True
-    )
+    result = solve_batch(rows, played=played, allow_errors=True)
     failed = has_null | (result.verdicts == stonegame.Verdict.FAILED)
     verdict_names = pa.array([verdict.name for verdict in sorted(stonegame.Verdict)])
     errors = np.full(len(rows), None)
-    errors[has_null] = "NULL: the row is null or holds a null"
     for index, error in result.errors.items():
         errors[index] = f"{error.code}: {error.message}"
-    return [
+    errors[has_null] = "NULL: the row is null or holds a null"
+    columns = [
         verdict_names.take(pa.array(result.verdicts, mask=failed)),
         pa.array(np.asarray(result.first_scores), mask=failed),
         pa.array(np.asarray(result.second_scores), mask=failed),
         pa.array(errors, pa.string()),
     ]
+    if analysis := fields[len(columns) :]:
+        table = result.to_arrow().take(pa.array(np.arange(len(rows)), mask=has_null))
+        columns += [
+            table[f.name].combine_chunks().cast(to_arrow_type(f.dataType)) for f in analysis
+        ]
+    return columns
 
 
 def solve_partition(
     args: argparse.Namespace, batches: Iterator[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
-    with connect(args) as client:
+    fields = result_fields(args)
+    with solver(args) as solve_batch:
         for batch in batches:
-            results = solve(client, args, batch.column(args.column))
-            for field, column in zip(RESULT_FIELDS, results, strict=True):
+            played = batch.column(args.played_column) if args.played_column else None
+            results = solve(solve_batch, batch.column(args.column), played, fields)
+            for field, column in zip(fields, results, strict=True):
                 batch = batch.append_column(field.name, column)
             yield batch
 
 
-def check_schema(schema: StructType, column: str) -> None:
-    if column not in schema.names:
-        raise SystemExit(f"no column {column!r}; set --column to one of {', '.join(schema.names)}")
-    kind = schema[column].dataType
-    if not (isinstance(kind, ArrayType) and isinstance(kind.elementType, IntegralType)):
-        raise SystemExit(f"column {column!r} must be lists of integers, not {kind.simpleString()}")
+def check_schema(schema: StructType, args: argparse.Namespace) -> None:
+    for flag, column in [("--column", args.column), ("--played-column", args.played_column)]:
+        if column is None:
+            continue
+        if column not in schema.names:
+            raise SystemExit(
+                f"no column {column!r}; set {flag} to one of {', '.join(schema.names)}"
+            )
+        kind = schema[column].dataType
+        if not (isinstance(kind, ArrayType) and isinstance(kind.elementType, IntegralType)):
+            raise SystemExit(
+                f"column {column!r} must be lists of integers, not {kind.simpleString()}"
+            )
     for name in schema.names:
-        if any(name.lower() == field.name for field in RESULT_FIELDS):
+        if any(name.lower() == field.name for field in result_fields(args)):
             raise SystemExit(f"the input already has a column {name!r}; rename it")
 
 
-def check_server(args: argparse.Namespace) -> None:
+def check_solver(args: argparse.Namespace) -> None:
     """Reports a wrong address, token, variant or rule once, and not from every task."""
     try:
-        with connect(args) as client:
-            client.solve(args.variant, [], max_take=args.max_take, initial_m=args.initial_m)
-    except (OSError, ValueError, stonegame.CallError, stonegame.GameError) as error:
+        with solver(args) as solve_batch:
+            solve_batch([[]])
+    except (ImportError, OSError, ValueError, stonegame.CallError, stonegame.GameError) as error:
         raise SystemExit(str(error)) from None
 
 
 def main() -> None:
     args = parse_arguments()
-    check_server(args)
+    check_solver(args)
     with SparkSession.builder.appName("stonegame").getOrCreate() as spark:
         games = spark.read.parquet(args.input)
-        check_schema(games.schema, args.column)
-        schema = StructType(games.schema.fields + RESULT_FIELDS)
+        check_schema(games.schema, args)
+        schema = StructType(games.schema.fields + result_fields(args))
         games.mapInArrow(partial(solve_partition, args), schema).write.parquet(args.output)
 
 

@@ -1,15 +1,24 @@
-"""Times `solve_batch` against a rolling loop in Python, on rows of Stone Game III.
+"""Times the package against plain Python, on rows of Stone Game III with 20 stones.
 
 Start a release server, then run: python clients/python/benchmark.py [ADDRESS]
 """
 
 import argparse
+import gc
 import statistics
 import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
+import grpc
 import numpy as np
+import pyarrow as pa
 
 import stonegame
+from stonegame.v1 import solver_pb2 as pb
+
+III = "stone-game-iii"
 
 
 def rolling_margin(row: list[int]) -> int:
@@ -24,32 +33,117 @@ def rolling_margin(row: list[int]) -> int:
     return 2 * after_one - total
 
 
+def plain_losses(row: list[int], played: list[int]) -> list[int]:
+    """The same loop, which keeps each share and the least one in reach. It checks no move."""
+    total = after_one = after_two = after_three = 0
+    shares, best_left = [0], [0]
+    for value in reversed(row):
+        total += value
+        least = after_one if after_one < after_two else after_two
+        least = least if least < after_three else after_three
+        after_one, after_two, after_three = total - least, after_one, after_two
+        shares.append(after_one)
+        best_left.append(least)
+    left, losses = len(row), []
+    for move in played:
+        losses.append(2 * (shares[left - move] - best_left[left]))
+        left -= move
+    return losses
+
+
+def compare(
+    name: str,
+    count: int,
+    rival: Callable[[], Any],
+    ours: Callable[[], Any],
+    read: Callable[[Any], Any],
+) -> None:
+    """`read` turns our result into the rival's, untimed."""
+    rounds = []
+    for _ in range(7):
+        times = [time.perf_counter()]
+        wanted = rival()
+        times.append(time.perf_counter())
+        given = ours()
+        times.append(time.perf_counter())
+        if read(given) != wanted:
+            raise SystemExit(f"{name}: the two disagree")
+        rounds.append(np.diff(times) / count * 1e9)
+        del wanted, given
+    theirs, own = np.median(rounds, axis=0)
+    ratio = statistics.median(theirs / own for theirs, own in rounds)
+    print(f"| {name} | {theirs:,.0f} ns | {own:,.0f} ns | {ratio:.{2 if ratio < 2 else 1}f} |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("address", nargs="?", default="localhost:50051")
-    parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--rows", type=int, default=200_000)
     args = parser.parse_args()
+    # Python's collector would walk the inputs again and again, and mostly on the rival's time.
+    gc.disable()
 
-    table = np.random.default_rng(0).integers(-1000, 1000, (args.rows, 20), endpoint=True)
-    lists = table.tolist()  # The loop gets its best input, untimed.
-    rounds = []
+    draw, count = np.random.default_rng(0), args.rows
+    table, others = draw.integers(-1000, 1000, (2, count, 20), endpoint=True)
+    lists = table.tolist()  # Plain Python gets its best input, untimed.
+    # Whole games with many mistakes: the best lines of other rows.
+    played = stonegame.solve_batch(III, others, include_line=True).line.tolist()
+    column = pa.array(played)
+
+    def margins() -> list[int]:
+        return [rolling_margin(row) for row in lists]
+
+    def losses() -> list[list[int]]:
+        return [plain_losses(row, moves) for row, moves in zip(lists, played, strict=True)]
+
+    print("| Work | Plain Python | stonegame | Times as fast |\n|---|--:|--:|--:|")
+    solve = stonegame.solve
+    compare(
+        "One `solve` call on a list",
+        count,
+        margins,
+        lambda: [solve(III, row).margin for row in lists],
+        list,
+    )
     with stonegame.Client(args.address) as client:
-        for _ in range(args.rounds):
-            start = time.perf_counter()
-            margins = [rolling_margin(row) for row in lists]
-            middle = time.perf_counter()
-            result = client.solve_batch("stone-game-iii", table)
-            end = time.perf_counter()
-            if not np.array_equal(result.first_scores - result.second_scores, margins):
-                raise SystemExit("the server and the loop disagree")
-            rounds.append((middle - start, end - middle))
+        for place, solve_batch in [
+            ("", stonegame.solve_batch),
+            (", through a server", client.solve_batch),
+        ]:
+            batch = partial(solve_batch, III, table)
+            compare(
+                f"A batch from a 64-bit array{place}",
+                count,
+                margins,
+                batch,
+                lambda result: result.margins.tolist(),
+            )
+            for form, moves in [("Arrow", column), ("lists", played)]:
+                graded = partial(batch, played=moves, include_losses=True)
+                compare(
+                    f"The losses of whole games in {form}{place}",
+                    count,
+                    losses,
+                    graded,
+                    lambda result: result.losses.tolist(),
+                )
 
-    ratios = [loop / batch for loop, batch in rounds]
-    loop, batch = map(statistics.median, zip(*rounds, strict=True))
-    print(f"rolling loop  {loop:.3f} s")
-    print(f"solve_batch   {batch:.3f} s")
-    print(f"ratio         {statistics.median(ratios):.1f} ({min(ratios):.1f} to {max(ratios):.1f})")
+        with grpc.insecure_channel(args.address) as channel:
+            path, few = "/stonegame.v1.SolverService/SolveOne", lists[:2000]
+            bare = channel.unary_unary(
+                path, pb.SolveRequest.SerializeToString, pb.SolveResponse.FromString
+            )
+            variant = pb.VARIANT_STONE_GAME_III
+            compare(
+                "`Client.solve`, against a bare grpcio call",
+                len(few),
+                lambda: [
+                    bare(pb.SolveRequest(variant=variant, values=row)).solution.margin
+                    for row in few
+                ],
+                lambda: [client.solve(III, row).margin for row in few],
+                list,
+            )
 
 
 if __name__ == "__main__":

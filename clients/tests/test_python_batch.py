@@ -1,16 +1,19 @@
-"""Client.solve_batch."""
+"""solve_batch."""
 
+import dataclasses
 import random
 
 import numpy as np
 import pyarrow as pa
 import pytest
 
+import stonegame
 from harness import Server
 from reference import assert_solved
-from stonegame import CallError, Client, GameError, Verdict
+from stonegame import CallError, Client, Game, GameError, Verdict
+from stonegame._batch import Batch
+from stonegame._question import Question
 from stonegame._requests import encode_run
-from stonegame._rows import Rows, read_rows
 from stonegame.v1 import solver_pb2 as pb
 
 III = "stone-game-iii"
@@ -44,33 +47,43 @@ TABLE = np.random.default_rng(1).integers(0, 100, (9, 6))
     ],
     ids=lambda rows: type(rows).__name__,
 )
-def test_every_form_of_rows(client, rows):
+def test_every_form_of_rows(solver, rows):
     lists = rows.to_pylist() if hasattr(rows, "to_pylist") else [list(map(int, r)) for r in rows]
-    assert_solved(client.solve_batch(III, rows), lists)
+    assert_solved(solver.solve_batch(III, rows), lists)
 
 
-def test_rules_reach_the_server(client):
-    assert_solved(client.solve_batch(III, iter(RAGGED), max_take=2), RAGGED, max_take=2)
+def test_rules_reach_the_solver(solver):
+    assert_solved(solver.solve_batch(III, iter(RAGGED), max_take=2), RAGGED, max_take=2)
     with pytest.raises(CallError, match="INVALID_ARGUMENT"):
-        client.solve_batch(III, RAGGED, initial_m=2)
+        solver.solve_batch(III, RAGGED, initial_m=2)
+
+
+def request_for(rows, played=None):
+    batch = Batch.of(Question.of(III, 2, None, (False, False, True), None), rows, played)
+    return pb.SolveBatchRequest.FromString(encode_run(batch, range(len(rows))))
 
 
 @pytest.mark.parametrize("longest", [0, 1, 127, 128, 2**14 - 1, 2**14, 2**21 - 1, 2**21])
 def test_requests_are_encoded_as_protobuf_would(longest):
     lengths = [0, longest, longest // 2, 0]
-    rows = Rows(np.ones(sum(lengths), np.int64), np.cumsum([0, *lengths]))
-    fields = {"variant": "VARIANT_STONE_GAME_III", "rules": pb.Rules(max_take=2)}
+    rows, played = [np.ones(length, np.int64) for length in lengths], [[], [longest, 1], [], []]
     raw = pb.RawValues(type=pb.VALUE_TYPE_INT8, data=b"\1" * sum(lengths))
-    request = pb.SolveBatchRequest.FromString(encode_run(rows, range(4), **fields))
-    assert request == pb.SolveBatchRequest(lengths=lengths, raw_values=raw, **fields)
+    assert request_for(rows, played) == pb.SolveBatchRequest(
+        variant="VARIANT_STONE_GAME_III",
+        rules=pb.Rules(max_take=2),
+        lengths=lengths,
+        raw_values=raw,
+        played=[longest, 1],
+        played_lengths=[0, 2, 0, 0],
+        include_losses=True,
+    )
 
 
 @pytest.mark.parametrize("bits", [8, 16, 32])
 def test_values_travel_in_the_narrowest_type(client, bits):
     edge = 2 ** (bits - 1)
     for value, width in [(edge - 1, bits), (-edge, bits), (edge, 2 * bits), (-edge - 1, 2 * bits)]:
-        request = encode_run(read_rows([[value]]), range(1), "VARIANT_STONE_GAME_III", pb.Rules())
-        assert len(pb.SolveBatchRequest.FromString(request).raw_values.data) == width // 8
+        assert len(request_for([[value]]).raw_values.data) == width // 8
         assert_solved(client.solve_batch(III, [[value]]), [[value]])
 
 
@@ -95,17 +108,63 @@ def test_values_travel_in_the_narrowest_type(client, bits):
         (pa.array([1, 2]), TypeError, "list type, not int64"),
     ],
 )
-def test_bad_rows_are_named_and_never_sent(server, client, rows, error, message):
+def test_bad_rows_are_named(solver, rows, error, message):
     with pytest.raises(error, match=message):
-        client.solve_batch(III, rows)
-    assert server.games() == 0
+        solver.solve_batch(III, rows)
 
 
-def test_a_failed_row_is_not_a_tie(client):
+@pytest.mark.parametrize("variant", [name for name, number in pb.Variant.items() if number])
+@pytest.mark.parametrize("analysed", [False, True])
+def test_each_row_gets_what_solve_gives(solver, variant, analysed):
+    draw = random.Random(3)
+    rows = [[draw.randint(-3, 3) for _ in range(draw.randrange(9))] for _ in range(60)]
+    played = [[draw.choice([0, 1, 1, 2, 2, -1]) for _ in range(draw.randrange(3))] for _ in rows]
+    flags = dict.fromkeys(["include_line", "include_moves", "include_losses"], analysed)
+    options = flags | {"players": ("Ann", "Bo")}
+    result = solver.solve_batch(
+        variant, rows, played=played if analysed else None, allow_errors=True, **options
+    )
+    games = [
+        Game(variant, row, played=moves * analysed, **options)
+        for row, moves in zip(rows, played, strict=True)
+    ]
+    for index, wanted in enumerate(stonegame.solve_stream(games)):
+        if isinstance(wanted, GameError):
+            assert vars(result[index]) == vars(wanted) | {"index": index}
+            assert (result.answers[index], result.margins[index]) == (None, np.ma.masked)
+        else:
+            assert dataclasses.astuple(result[index]) == dataclasses.astuple(wanted)
+            assert (result.answers[index], result.margins[index]) == (wanted.answer, wanted.margin)
+    assert len(list(result)) == len(rows) and result[-1] == result[len(rows) - 1]
+
+
+@pytest.mark.parametrize("form", [list, iter, pa.array, lambda rows: np.array(rows, object)])
+def test_a_bad_move_fails_its_own_row(solver, form):
+    played = [[1, 3], [1, -1], None, [1, None], [2**40], []]
+    rows = [[1, 2, 3, 7]] * len(played)
+    result = solver.solve_batch(
+        III, rows, played=form(played), include_losses=True, allow_errors=True
+    )
+    failures = {row: (error.illegal_index, error.losses) for row, error in result.errors.items()}
+    assert failures == {1: (1, (10,)), 2: (0, ()), 3: (1, (10,)), 4: (0, ())}
+    assert result.finished.tolist() == [True, False, False, False, False, False]
+    assert result.losses.tolist() == [[10, 0], [], [], [], [], []]
+    with pytest.raises(GameError, match=r"row 1: ILLEGAL_MOVE: played\[1\] = -1"):
+        solver.solve_batch(III, rows, played=form(played))
+
+
+def test_played_must_fit_the_rows(solver):
+    with pytest.raises(ValueError, match="2 rows, but played has moves for 1"):
+        solver.solve_batch(III, [[1], [2]], played=[[1]])
+    with pytest.raises(TypeError, match="a list of moves for each row"):
+        solver.solve_batch(III, [[1], [2]], played=[1, 1], allow_errors=True)
+
+
+def test_a_failed_row_is_not_a_tie(solver):
     rows = [[], [2**63 - 1, 1], [5]]
     with pytest.raises(GameError, match="row 1: OVERFLOW"):
-        client.solve_batch(III, rows)
-    result = client.solve_batch(III, rows, allow_errors=True)
+        solver.solve_batch(III, rows)
+    result = solver.solve_batch(III, rows, allow_errors=True)
     assert result.verdicts.tolist() == [Verdict.TIE, Verdict.FAILED, Verdict.FIRST_WINS]
     assert result.first_scores.tolist() == [0, None, 5]
     assert result.second_scores.tolist() == [0, None, 0]
@@ -127,8 +186,8 @@ def test_rows_are_split_to_the_servers_limit():
     assert np.flatnonzero(result.first_scores.mask).tolist() == [1000, 2000]
 
 
-def test_many_requests_with_replies_in_many_parts(client):
+def test_many_requests_with_replies_in_many_parts(solver):
     values = np.arange(1_500_000) * 2**40
-    result = client.solve_batch(III, values.reshape(-1, 1))
+    result = solver.solve_batch(III, values.reshape(-1, 1))
     assert type(result.first_scores) is np.ndarray
     assert np.array_equal(result.first_scores, values)

@@ -1,6 +1,7 @@
 """The Python client's retries, deadlines, TLS and token."""
 
 import itertools
+import pickle
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -11,9 +12,9 @@ import numpy as np
 import pytest
 
 from harness import Server, wait_until
-from stonegame import CallError, Client, Game, _calls
+from stonegame import CallError, Client, Game, Tls, _calls
 from stonegame._replicas import _split
-from stonegame._results import Gatherer
+from stonegame._replies import read_parts
 from stonegame.v1 import solver_pb2 as pb
 
 III = "stone-game-iii"
@@ -34,7 +35,7 @@ def test_a_batch_keeps_calls_in_flight_and_outlives_a_crash(server):
 def test_a_cut_reply_is_an_error():
     part = pb.SolveBatchResponse(verdicts=[pb.VERDICT_TIE], first_scores=[0], second_scores=[0])
     with pytest.raises(CallError, match="covers 1 of 2 rows"):
-        Gatherer(2).fill(range(2), [part])
+        read_parts(range(2), [part.SerializeToString()])
 
 
 def test_retries_end(server):
@@ -144,6 +145,10 @@ def test_tls_checks_the_servers_certificate(tmp_path):
     with Server("--tls-cert", cert, "--tls-key", key) as server:
         with Client(server.address, tls=grpc.ssl_channel_credentials(cert.read_bytes())) as client:
             assert client.solve(III, [3]).first_score == 3
+        with pickle.loads(pickle.dumps(Client(server.address, tls=Tls(cert.read_bytes())))) as copy:
+            assert copy.solve(III, [3]).first_score == 3
+        with pytest.raises(TypeError, match=r"stonegame\.Tls"):
+            pickle.dumps(client)
         with (
             Client(server.address, tls=True, retries=0) as client,
             pytest.raises(CallError, match=r"(?i)certificate"),
@@ -186,3 +191,41 @@ def test_one_game_reaches_a_server_that_lacks_solve_one(server):
         assert [client.solve(III, [n]).first_score for n in (3, 4)] == [3, 4]
     older.stop(None)
     assert asked == ["Describe", "SolveOne", "Solve", "Solve"]
+
+
+@pytest.mark.parametrize("describes_as_current", [False, True])
+def test_a_server_that_would_ignore_played_gets_a_stream(server, describes_as_current):
+    def forget(method, data):
+        if method == "SolveBatch":
+            request = pb.SolveBatchRequest.FromString(data)
+            for name in ["played", "played_lengths", "include_line", "include_losses"]:
+                request.ClearField(name)
+            return request.SerializeToString()
+        return data
+
+    def describe(data):
+        description = pb.DescribeResponse.FromString(data)
+        if not describes_as_current:
+            description.ClearField("features")
+        return description.SerializeToString()
+
+    class Older(grpc.GenericRpcHandler):
+        def service(self, details):
+            method = details.method.rsplit("/", 1)[1]
+            forward = backend.stream_stream(details.method)
+            reply = describe if method == "Describe" else bytes
+            return grpc.stream_stream_rpc_method_handler(
+                lambda requests, _: map(reply, forward(forget(method, r) for r in requests))
+            )
+
+    older = grpc.server(ThreadPoolExecutor(), [Older()])
+    address = f"127.0.0.1:{older.add_insecure_port('127.0.0.1:0')}"
+    older.start()
+    with grpc.insecure_channel(server.address) as backend, Client(address) as client:
+        rows, options = [[1, 2, 3, 7]] * 3, {"include_losses": True, "allow_errors": True}
+        result = client.solve_batch(III, rows, played=[[1], [-1], []], **options)
+        plain = client.solve_batch(III, rows, **options)
+    older.stop(None)
+    assert (result.margins.tolist(), result.losses.tolist()) == ([-11, None, -1], [[10], [], []])
+    assert "played[0] = -1" in result.errors[1].message
+    assert (plain[0].margin, plain[0].losses, plain[0].finished) == (-1, (), None)

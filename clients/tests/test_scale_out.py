@@ -200,3 +200,23 @@ def test_spark_solves_every_row_once_while_replicas_fail(cluster, tmp_path):
     actual = [solved["verdict"], solved["first_score"], solved["second_score"], codes]
     for column, expected in zip(actual, zip(*map(expected_result, rows), strict=True), strict=True):
         assert column.combine_chunks().equals(pa.array(expected).take(picks))
+
+
+def test_spark_grades_moves_on_its_executors(tmp_path):
+    rows, played = [[1, 2, 3, 7]] * 3 + [None], [[1], [1, 3], [1, -1], [1]]
+    source, output = tmp_path / "games.parquet", tmp_path / "solved"
+    pq.write_table(pa.table({"id": range(4), "values": rows, "tried": played}), source)
+    flags = "--played-column tried --include-line --include-moves --include-losses --variant 1406"
+    options = "--master local[1] --conf spark.ui.enabled=false --conf spark.log.level=WARN"
+    job = [REPOSITORY / "deploy/spark_job.py", source, output, *flags.split()]
+    environment = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+    with running(["spark-submit", *options.split(), *job], cwd=tmp_path, env=environment) as spark:
+        assert spark.wait(300) == 0
+    solved = pq.read_table(output).sort_by("id").to_pydict()
+    assert solved["first_score"] == [1, 1, None, None]
+    assert solved["line"] == [[3], [], None, None]
+    assert solved["moves"][0][1] == {"move": 2, "margin": 3, "loss": 14}
+    assert solved["losses"] == [[10], [10, 0], [10], None]
+    assert solved["finished"] == [False, True, None, None]
+    assert solved["illegal_index"] == [None, None, 1, None]
+    assert [error and error[:4] for error in solved["error"]] == [None, None, "ILLE", "NULL"]

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::batch::{BatchSolutions, Ends};
 use crate::error::Error;
-use crate::games::{Include, Verdict};
+use crate::games::{Include, Scores, Verdict};
 use crate::pace::{reserve, zeros};
 
 /// The fields of the schema's `SolveBatchResponse`, for a whole batch.
@@ -24,6 +24,16 @@ pub struct Columns {
     pub losses_lengths: Vec<u32>,
     pub losses: Vec<u64>,
     pub errors: Vec<(usize, Error)>,
+}
+
+/// The number of the schema's `Verdict`.
+#[inline]
+pub fn verdict_number(scores: Scores) -> i8 {
+    match scores.verdict() {
+        Verdict::FirstWins => 1,
+        Verdict::SecondWins => 2,
+        Verdict::Tie => 3,
+    }
 }
 
 /// The cells of some rows in the columns that have one for every row. Threads fill these at once.
@@ -56,11 +66,7 @@ impl<'a> Cells<'a> {
             cells.zip(std::mem::take(&mut part.scores.scores))
         {
             (*first, *second) = (scores.first, scores.second);
-            *verdict = match scores.verdict() {
-                Verdict::FirstWins => 1,
-                Verdict::SecondWins => 2,
-                Verdict::Tie => 3,
-            };
+            *verdict = verdict_number(scores);
         }
         self.finished.copy_from_slice(&std::mem::take(&mut part.finished));
         part.scores.errors.iter().for_each(|(row, _)| self.verdicts[*row] = 0);

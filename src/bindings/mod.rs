@@ -5,7 +5,7 @@ mod columns;
 mod names;
 mod parallel;
 
-pub use columns::Columns;
+pub use columns::{Columns, verdict_number};
 pub use parallel::solve_columns;
 
 use crate::batch::Shape;

@@ -153,7 +153,7 @@ fn explain(
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("Failure", module.py().get_type::<Failure>())?;
-    module.add_class::<shortcut::Shortcut>()?;
+    module.add_function(wrap_pyfunction!(shortcut::solve_short, module)?)?;
     module.add_function(wrap_pyfunction!(solve, module)?)?;
     module.add_function(wrap_pyfunction!(solve_batch, module)?)?;
     module.add_function(wrap_pyfunction!(explain, module)?)?;

@@ -13,9 +13,10 @@ pub(crate) fn length(row: &Bound<PyAny>) -> Option<usize> {
 /// Shows `push` each integer of a plain list or tuple, and stops if it returns `None`.
 #[inline(always)]
 pub(crate) fn read(row: &Bound<PyAny>, mut push: impl FnMut(i64) -> Option<()>) -> Option<()> {
-    let read_one = |item: Bound<PyAny>| push(item.extract().ok()?);
+    let mut read_one = |item: Bound<PyAny>| push(item.extract().ok()?);
     match row.cast_exact::<PyList>() {
-        Ok(list) => list.iter().try_for_each(read_one),
+        // An iterator would ask for the length again at each item.
+        Ok(list) => (0..list.len()).try_for_each(|place| read_one(list.get_item(place).ok()?)),
         Err(_) => row.cast_exact::<PyTuple>().ok()?.iter().try_for_each(read_one),
     }
 }

@@ -1,21 +1,56 @@
-"""Client of the stonegame server.
+"""Exact solutions of two-player games on a row of stones, in this process or through a server.
+
+stonegame.solve("stone-game-iii", [1, 2, 3, 7]).answer  # "Bimal"
 
 with stonegame.Client("localhost:50051") as client:
-    client.solve("stone-game-iii", [1, 2, 3, 7]).answer  # "Bimal"
+    client.solve("stone-game-iii", [1, 2, 3, 7]).answer  # The same.
 """
 
-from ._client import Client
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from ._errors import CallError, GameError
+from ._explain import Explanation, explain
 from ._game import Game, MoveValue, Solution, Verdict
+from ._local import solve, solve_batch, solve_stream
+from ._padding import unpad
 from ._results import BatchResult
+from ._rows import Rows
+
+# These load grpcio, which is slow to import and starts threads that do not survive a fork.
+_LAZY = {"AsyncClient": "._async", "Client": "._client", "Tls": "._replicas"}
+
+if TYPE_CHECKING:
+    from ._async import AsyncClient
+    from ._client import Client
+    from ._replicas import Tls
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module 'stonegame' has no attribute {name!r}")
+        return getattr(import_module(_LAZY[name], __name__), name)
+
+    def __dir__() -> list[str]:
+        return [*globals(), *_LAZY]
+
 
 __all__ = [
+    "AsyncClient",
     "BatchResult",
     "CallError",
     "Client",
+    "Explanation",
     "Game",
     "GameError",
     "MoveValue",
+    "Rows",
     "Solution",
+    "Tls",
     "Verdict",
+    "explain",
+    "solve",
+    "solve_batch",
+    "solve_stream",
+    "unpad",
 ]

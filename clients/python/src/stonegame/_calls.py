@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 
 import grpc
 
-from ._errors import CallError, is_transient
+from ._errors import CallError
 from ._replicas import Replica, Replicas
+from ._wire import is_transient
 
 Result = TypeVar("Result")
 
@@ -59,6 +60,9 @@ class Calls:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.cancel()
+
+    def cancel(self) -> None:
         with self._lock:
             self._cancelled.set()
             for call in self._open:
@@ -132,6 +136,17 @@ class Calls:
 
     def _seconds_left(self) -> float | None:
         return None if self._deadline is None else self._deadline - time.monotonic()
+
+
+class InterruptibleCalls(Calls):
+    """Its unary calls too can be cancelled from another thread."""
+
+    def unary(self, method: Any, request: bytes) -> Any:
+        with self.open(method.future, request) as call:
+            try:
+                return call.result()
+            except grpc.FutureCancelledError:
+                raise CallError(grpc.StatusCode.CANCELLED, "the operation was abandoned") from None
 
 
 def _call_error(error: grpc.RpcError) -> CallError:

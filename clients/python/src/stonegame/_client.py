@@ -2,28 +2,39 @@
 
 from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
 
 import grpc
 
+from ._batch import Batch, Columns, joined
 from ._calls import Calls, RetryLimits
-from ._errors import CallError, GameError, too_large
-from ._game import Game, Solution, decode_outcome, encode_game, encode_rules, encode_variant
-from ._replicas import Options, Replica, Replicas
+from ._errors import CallError, GameError
+from ._game import Game, Solution
+from ._question import CheckedGame, Question
+from ._replicas import Options, Replica, Replicas, Tls
+from ._replies import Answers, read_outcomes, read_parts
 from ._requests import encode_run, split
-from ._results import BatchResult, Gatherer
-from ._rows import Row, read_rows
+from ._results import BatchResult
+from ._rows import Row
 from ._stream import Stream
+from ._wire import decode_outcome, encode_game, too_large
 from .v1 import solver_pb2 as pb
 
 _CALLS_PER_REPLICA = 4
 
 
+class _ServerFacts:
+    description: pb.DescribeResponse | None = None
+    lacks_batch_analysis = False
+
+
 class Client:
-    """A client of one server, or of several replicas. Threads may share it.
+    """A client of one server, or of several replicas. Threads may share it, and it can be pickled.
 
     `address` is HOST:PORT or unix:PATH, or a list of those. It connects on first use. `tls` is True
-    to trust gRPC's default roots, or the result of `grpc.ssl_channel_credentials`. `options` are
-    gRPC's channel options. `in_flight` is how many calls one `solve_batch` keeps open.
+    to trust gRPC's default roots, a `Tls`, or the result of `grpc.ssl_channel_credentials`.
+    `options` are gRPC's channel options. `in_flight` is how many calls one batch keeps open.
 
     After a passing failure a call is repeated for 30 seconds, or for 4 if no server has answered
     yet. `retry_for` (seconds) or `retries` (a count) sets another limit. Each method's `timeout` is
@@ -34,15 +45,15 @@ class Client:
         self,
         address: str | Sequence[str] = "localhost:50051",
         *,
-        tls: bool | grpc.ChannelCredentials = False,
+        tls: bool | Tls | grpc.ChannelCredentials = False,
         token: str | None = None,
         retries: int | None = None,
         retry_for: float | None = None,
         in_flight: int | None = None,
         options: Options = (),
     ) -> None:
-        if not isinstance(tls, bool | grpc.ChannelCredentials):
-            raise TypeError("tls must be True, False or a grpc.ssl_channel_credentials(...)")
+        if not isinstance(tls, bool | Tls | grpc.ChannelCredentials):
+            raise TypeError("tls must be True, False, a Tls or a grpc.ssl_channel_credentials(...)")
         if token is not None:
             token = token.strip()
             if not (token and token.isascii() and token.isprintable()):
@@ -54,11 +65,30 @@ class Client:
         ]:
             if value is not None and not value >= least:
                 raise ValueError(f"{name} must be at least {least}, not {value}")
-        credentials = grpc.ssl_channel_credentials() if tls is True else tls or None
-        self._replicas = Replicas(address, credentials, options)
+        pem = Tls() if tls is True else tls
+        credentials = (
+            grpc.ssl_channel_credentials(pem.ca, pem.key, pem.cert) if isinstance(pem, Tls) else pem
+        )
+        options = dict(options)
+        self._replicas = Replicas(address, credentials or None, options)
         self._token, self._retry_limits = token, RetryLimits(retries, retry_for)
         self._in_flight = in_flight or _CALLS_PER_REPLICA * len(self._replicas)
-        self._max_message_bytes: int | None = None
+        self._server = _ServerFacts()
+        self._settings: dict[str, Any] = {
+            "address": address,
+            "tls": tls,
+            "token": token,
+            "retries": retries,
+            "retry_for": retry_for,
+            "in_flight": in_flight,
+            "options": options,
+        }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The copy makes its own connections. It has the token and any key, so guard its bytes."""
+        if isinstance(self._settings["tls"], grpc.ChannelCredentials):
+            raise TypeError("gRPC's credentials cannot be pickled; pass tls=stonegame.Tls(ca, ...)")
+        return partial(type(self), **self._settings), ()
 
     def __enter__(self) -> "Client":
         return self
@@ -72,35 +102,28 @@ class Client:
 
     def solve(
         self,
-        variant: str,
+        variant: str | int,
         values: Row,
         *,
         max_take: int | None = None,
         initial_m: int | None = None,
-        played: Sequence[int] = (),
+        played: Row = (),
         include_line: bool = False,
         include_moves: bool = False,
         include_losses: bool = False,
+        players: Sequence[str] | None = None,
         timeout: float | None = None,
     ) -> Solution:
         """Solves one game, with perfect play after the moves in `played`, or raises GameError."""
-        game = Game(
-            variant,
-            values,
-            max_take=max_take,
-            initial_m=initial_m,
-            played=played,
-            include_line=include_line,
-            include_moves=include_moves,
-            include_losses=include_losses,
-        )
-        request = encode_game(game).SerializeToString()
+        include = include_line, include_moves, include_losses
+        question = Question.of(variant, max_take, initial_m, include, players)
+        game = CheckedGame.of_parts(question, values, played)
+        request = encode_game(game)
         with self._calls(timeout) as calls:
             if len(request) > (limit := self._message_limit(calls)):
                 raise too_large(request, limit)
-            outcome = decode_outcome(
-                calls.retry(lambda replica: _solve_one(calls, replica, request))
-            )
+            response = calls.retry(lambda replica: _solve_one(calls, replica, request))
+        outcome = decode_outcome(response, game)
         if isinstance(outcome, GameError):
             raise outcome
         return outcome
@@ -115,56 +138,72 @@ class Client:
         from its first unanswered game. Closing the generator ends the call.
         """
         with self._calls(timeout) as calls:
-            yield from Stream(games, calls, self._message_limit(calls)).outcomes()
+            yield from Stream(
+                map(CheckedGame.of, games), calls, self._message_limit(calls)
+            ).outcomes()
 
     def solve_batch(
         self,
-        variant: str,
-        rows: Iterable[Row],
+        variant: str | int,
+        rows: Any,
         *,
         max_take: int | None = None,
         initial_m: int | None = None,
+        played: Any = None,
+        include_line: bool = False,
+        include_moves: bool = False,
+        include_losses: bool = False,
+        players: Sequence[str] | None = None,
         allow_errors: bool = False,
         timeout: float | None = None,
     ) -> BatchResult:
-        """Solves any number of rows: a list of lists, a 2-D NumPy array or an Arrow list array.
+        """Solves any number of rows: lists, a 2-D array, or a data frame or its column.
 
-        The first row that fails raises its GameError, unless `allow_errors` is set.
+        `played` has a list of moves for each row. The first row that fails raises its GameError,
+        unless `allow_errors` is set.
         """
-        wire_variant, rules = encode_variant(variant), encode_rules(max_take, initial_m)
-        table = read_rows(rows)
-        gatherer = Gatherer(len(table))
-
-        def solve_run(run: range) -> dict[int, GameError]:
-            request = encode_run(table, run, wire_variant, rules)
-            if len(request) > limit:
-                return {run.start: too_large(request, limit, index=run.start)}
-
-            def attempt(replica: Replica) -> dict[int, GameError]:
-                with calls.open(replica.solve_batch, request) as call:
-                    return gatherer.fill(run, call)
-
-            return calls.retry(attempt)
-
+        include = include_line, include_moves, include_losses
+        batch = Batch.of(Question.of(variant, max_take, initial_m, include, players), rows, played)
+        parts: list[Columns] = []
         errors: dict[int, GameError] = {}
         # On a failure or Ctrl-C the calls are cancelled first, which frees the threads.
         with ThreadPoolExecutor(self._in_flight) as threads, self._calls(timeout) as calls:
-            limit = self._message_limit(calls)
-            for run_errors in threads.map(solve_run, split(table, limit)):
-                if run_errors and not allow_errors:
-                    raise run_errors[min(run_errors)]
+            runs = split(batch, self._message_limit(calls))
+            for run_parts, run_errors in threads.map(partial(self._solve_run, calls, batch), runs):
+                parts += run_parts
                 errors |= run_errors
-        return gatherer.finish(errors, masked=allow_errors)
+                if errors and not allow_errors:
+                    break
+        return batch.result(joined(parts), errors, allow_errors=allow_errors)
+
+    def _solve_run(self, calls: Calls, batch: Batch, run: range) -> Answers:
+        request, limit = encode_run(batch, run), self._message_limit(calls)
+        if len(request) > limit:
+            return read_outcomes(run, [too_large(request, limit)])
+
+        def attempt(replica: Replica) -> Answers:
+            with calls.open(replica.solve_batch, request) as call:
+                return read_parts(run, call)
+
+        if not (batch.needs_analysis and self._server.lacks_batch_analysis):
+            parts, errors = calls.retry(attempt)
+            # Behind a proxy, this replica may be older than the one that answered Describe.
+            if not batch.needs_analysis or sum(len(part["finished"]) for part in parts) == len(run):
+                return parts, errors
+            self._server.lacks_batch_analysis = True
+        return read_outcomes(run, Stream(batch.games(run), calls, limit).outcomes())
 
     def _calls(self, timeout: float | None) -> Calls:
         return Calls(self._replicas, self._token, timeout, self._retry_limits)
 
     def _message_limit(self, calls: Calls) -> int:
-        if self._max_message_bytes is None:
+        server = self._server
+        if server.description is None:
             request = pb.DescribeRequest().SerializeToString()
             description = calls.retry(lambda replica: calls.unary(replica.describe, request))
-            self._max_message_bytes = int(description.max_message_bytes)
-        return self._max_message_bytes
+            server.lacks_batch_analysis = pb.FEATURE_BATCH_ANALYSIS not in description.features
+            server.description = description
+        return server.description.max_message_bytes
 
 
 def _solve_one(calls: Calls, replica: Replica, request: bytes) -> pb.SolveResponse:

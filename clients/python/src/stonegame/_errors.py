@@ -1,43 +1,54 @@
 """The two ways to fail: one game, or a whole call."""
 
-import grpc
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from .v1 import solver_pb2 as pb
-
-# Solving has no side effects, so any call may be repeated. The last three are how a proxy
-# reports a replica that it has lost.
-_TRANSIENT = {
-    grpc.StatusCode.UNAVAILABLE,
-    grpc.StatusCode.RESOURCE_EXHAUSTED,
-    grpc.StatusCode.CANCELLED,
-    grpc.StatusCode.INTERNAL,
-    grpc.StatusCode.UNKNOWN,
-}
+if TYPE_CHECKING:
+    import grpc
 
 
 class GameError(Exception):
     """One game has no solution.
 
     `code` is the schema's ErrorCode without its prefix, such as "OVERFLOW". `id` is the game's
-    label in a stream, and `index` is its row in a batch.
+    label in a stream, and `index` is its row in a batch. For an illegal move, `illegal_index` is
+    its place in `played`, and under `include_losses` the moves before it have their `losses`.
     """
 
-    def __init__(self, code: str, message: str, id: str = "", index: int | None = None) -> None:
+    def __init__(
+        self,
+        code: str,
+        message: str,
+        id: str = "",
+        index: int | None = None,
+        illegal_index: int | None = None,
+        losses: Iterable[int] = (),
+    ) -> None:
         super().__init__(code, message, id, index)  # Pickling rebuilds it from these.
         self.code = code
         self.message = message
         self.id = id
         self.index = index
+        self.illegal_index = illegal_index
+        self.losses = tuple(losses)
 
     def __str__(self) -> str:
         row = "" if self.index is None else f"row {self.index}: "
         return f"{row}{self.code}: {self.message}"
 
 
-class CallError(Exception):
-    """A call to the server failed with the gRPC status `code`."""
+class MoveOutOfRange(GameError, ValueError):
+    """A played move is an integer that no game has, such as -1."""
 
-    def __init__(self, code: grpc.StatusCode, message: str) -> None:
+
+class MoveOfWrongType(GameError, TypeError):
+    """A played move is not an integer."""
+
+
+class CallError(Exception):
+    """A whole call failed with the gRPC status `code`."""
+
+    def __init__(self, code: "grpc.StatusCode", message: str) -> None:
         super().__init__(code, message)
         self.code = code
         self.message = message
@@ -46,17 +57,8 @@ class CallError(Exception):
         return f"{self.code.name}: {self.message}"
 
 
-def game_error(error: pb.Error, *, id: str = "", index: int | None = None) -> GameError:
-    # A newer server may send a code that this schema lacks.
-    name = pb.ErrorCode.Name(error.code) if error.code in pb.ErrorCode.values() else "UNSPECIFIED"
-    return GameError(name.removeprefix("ERROR_CODE_"), error.message, id, index)
+def call_error(code: str, message: str) -> CallError:
+    """Loads grpcio only now, for the sake of its status codes."""
+    import grpc
 
-
-def is_transient(error: CallError) -> bool:
-    return error.code in _TRANSIENT
-
-
-def too_large(request: bytes, limit: int, *, id: str = "", index: int | None = None) -> GameError:
-    """Clients check this themselves: the server would end the whole call."""
-    problem = f"the row takes {len(request)} bytes, and the server's --max-message-size is {limit}"
-    return GameError("TOO_LARGE", problem, id, index)
+    return CallError(grpc.StatusCode[code], message)

@@ -4,10 +4,12 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 import grpc
 
-from ._errors import CallError, is_transient
+from ._errors import CallError
+from ._wire import is_transient
 from .v1 import solver_pb2 as pb
 
 Options = Mapping[str, int | str] | Iterable[tuple[str, int | str]]
@@ -26,6 +28,18 @@ _DEFAULT_OPTIONS: dict[str, int | str] = {
 }
 # A replica that has failed a call is passed over for this long.
 _REST_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Tls:
+    """PEM text for TLS. Unlike gRPC's own credentials, it can be pickled with its client.
+
+    `ca` replaces gRPC's default roots. `key` and `cert` are the client's own, for mutual TLS.
+    """
+
+    ca: bytes | None = None
+    key: bytes | None = field(default=None, repr=False)
+    cert: bytes | None = None
 
 
 def _split(address: str | Sequence[str]) -> list[str]:
@@ -61,9 +75,7 @@ class Replica:
         self.solve_one = self.channel.unary_unary(
             f"{_SERVICE}/SolveOne", bytes, pb.SolveResponse.FromString
         )
-        self.solve_batch = self.channel.unary_stream(
-            f"{_SERVICE}/SolveBatch", bytes, pb.SolveBatchResponse.FromString
-        )
+        self.solve_batch = self.channel.unary_stream(f"{_SERVICE}/SolveBatch", bytes, bytes)
         self.describe = self.channel.unary_unary(
             f"{_SERVICE}/Describe", bytes, pb.DescribeResponse.FromString
         )

@@ -5,14 +5,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ._rows import Integers, Rows
+from ._batch import Batch
+from ._rows import Integers
+from ._wire import shared_fields
 from .v1 import solver_pb2 as pb
 
 # Requests are cut as if nothing could be narrowed, so most come to an eighth or a quarter of this.
 _REQUEST_BYTES = 8 << 20
 _MOST_VALUE_BYTES = 8
-_MOST_LENGTH_BYTES = 5
-_MOST_HEADER_BYTES = 64
+_MOST_VARINT_BYTES = 5
+_MOST_HEADER_BYTES = 80
 
 _TYPE_BY_WIDTH = {
     1: pb.VALUE_TYPE_INT8,
@@ -23,12 +25,13 @@ _TYPE_BY_WIDTH = {
 _LENGTH_DELIMITED = 2
 
 
-def split(rows: Rows, max_message_bytes: int) -> Iterator[range]:
+def split(batch: Batch, max_message_bytes: int) -> Iterator[range]:
     """Yields runs of rows that each fit a request. A row that may not fit gets a run to itself."""
-    budget = min(_REQUEST_BYTES, max_message_bytes - _MOST_HEADER_BYTES)
+    budget, rows = min(_REQUEST_BYTES, max_message_bytes - _MOST_HEADER_BYTES), batch.rows
 
     def bytes_before(row: int) -> int:
-        return int(rows.offsets[row]) * _MOST_VALUE_BYTES + row * _MOST_LENGTH_BYTES
+        varints = 2 * row + (0 if batch.played is None else int(batch.played.offsets[row]))
+        return int(rows.offsets[row]) * _MOST_VALUE_BYTES + varints * _MOST_VARINT_BYTES
 
     start, boundaries = 0, range(len(rows) + 1)
     while start < len(rows):
@@ -38,22 +41,30 @@ def split(rows: Rows, max_message_bytes: int) -> Iterator[range]:
         start = stop
 
 
-def encode_run(rows: Rows, run: range, variant: str, rules: pb.Rules) -> bytes:
-    """Appends the two arrays by hand: protobuf would box each length and copy the values twice."""
-    offsets = rows.offsets[run.start : run.stop + 1]
-    values = _narrowest(rows.values[offsets[0] : offsets[-1]])
-    lengths = _varints(np.diff(offsets))
+def encode_run(batch: Batch, run: range) -> bytes:
+    """Appends the arrays by hand: protobuf would box each number and copy the values twice."""
+    rows, request = batch.rows.part(run), pb.SolveBatchRequest
+    values = _narrowest(rows.values)
     raw_head = pb.RawValues(type=_TYPE_BY_WIDTH[values.itemsize]).SerializeToString()
     raw_head += _field_head(pb.RawValues.DATA_FIELD_NUMBER, values.nbytes)
-    raw_size = len(raw_head) + values.nbytes
     pieces = [
-        pb.SolveBatchRequest(variant=variant, rules=rules).SerializeToString(),
-        _field_head(pb.SolveBatchRequest.LENGTHS_FIELD_NUMBER, len(lengths)),
-        lengths,
-        _field_head(pb.SolveBatchRequest.RAW_VALUES_FIELD_NUMBER, raw_size),
-        raw_head,
+        request(**shared_fields(batch.question)).SerializeToString(),
+        _packed(request.LENGTHS_FIELD_NUMBER, rows.lengths),
     ]
-    return b"".join([*pieces, values.data])
+    if batch.played is None:
+        # These make the server say which rows have no move at all.
+        pieces.append(_packed(request.PLAYED_LENGTHS_FIELD_NUMBER, np.zeros(len(run), np.uint8)))
+    else:
+        played = batch.played.part(run)
+        pieces.append(_packed(request.PLAYED_FIELD_NUMBER, played.values))
+        pieces.append(_packed(request.PLAYED_LENGTHS_FIELD_NUMBER, played.lengths))
+    pieces.append(_field_head(request.RAW_VALUES_FIELD_NUMBER, len(raw_head) + values.nbytes))
+    return b"".join([*pieces, raw_head, values.data])
+
+
+def _packed(number: int, numbers: Integers) -> bytes:
+    varints = _varints(numbers)
+    return _field_head(number, len(varints)) + varints
 
 
 def _narrowest(values: Integers) -> Integers:
@@ -69,7 +80,7 @@ def _field_head(number: int, size: int) -> bytes:
 
 def _varints(numbers: Integers) -> bytes:
     """Seven bits a byte, lowest first, with the top bit set on all but a number's last byte."""
-    bits = int(numbers.max()).bit_length()
+    bits = int(numbers.max(initial=0)).bit_length()
     if bits <= 7:
         return numbers.astype(np.uint8).tobytes()
     shifted = numbers[:, np.newaxis] >> np.arange(0, bits, 7)

@@ -1,15 +1,20 @@
-"""Gathers SolveBatch replies into arrays."""
+"""The results of a batch."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import operator
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
-import grpc
 import numpy as np
 from numpy.typing import NDArray
 
-from ._errors import CallError, GameError, game_error
-from ._game import Verdict
-from .v1 import solver_pb2 as pb
+from . import _export
+from ._errors import GameError
+from ._export import Column, Lists
+from ._game import Solution, Verdict
+from ._question import Question
+from ._rows import Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,39 +28,137 @@ class BatchResult:
     first_scores: NDArray[np.int64]
     second_scores: NDArray[np.int64]
     errors: dict[int, GameError]
+    _question: Question | None = field(default=None, repr=False)
+    # The fields of SolveBatchResponse, by name.
+    _columns: dict[str, NDArray[Any]] = field(default_factory=dict, repr=False)
+    _has_played: bool = field(default=False, repr=False)
+    _index: Any = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.verdicts)
 
+    def __getitem__(self, row: int) -> Solution | GameError:
+        """What `solve` gives for that row, or the error that it raises."""
+        row = range(len(self))[operator.index(row)]
+        if row in self.errors:
+            return self.errors[row]
+        moves = zip(*(column[row].tolist() for column in self._moves), strict=True)
+        return self._asked.solution(
+            int(self.first_scores[row]),
+            int(self.second_scores[row]),
+            None if self.finished is None else bool(self.finished[row]),
+            self.line[row].tolist(),
+            moves,
+            self.losses[row].tolist(),
+        )
 
-class Gatherer:
-    """The results so far. Threads may fill different runs at once, and fill a run again."""
+    def __iter__(self) -> Iterator[Solution | GameError]:
+        return map(self.__getitem__, range(len(self)))
 
-    def __init__(self, count: int) -> None:
-        self._verdicts = np.full(count, Verdict.FAILED, np.int8)
-        self._first_scores = np.zeros(count, np.int64)
-        self._second_scores = np.zeros(count, np.int64)
+    @cached_property
+    def margins(self) -> NDArray[np.int64]:
+        return self.first_scores - self.second_scores
 
-    def fill(self, run: range, parts: Iterable[pb.SolveBatchResponse]) -> dict[int, GameError]:
-        """Stores the reply to one request, and returns the errors in it."""
-        errors, start = {}, run.start
-        for part in parts:
-            stop = start + len(part.verdicts)
-            self._verdicts[start:stop] = part.verdicts
-            self._first_scores[start:stop] = part.first_scores
-            self._second_scores[start:stop] = part.second_scores
-            for failure in part.errors:
-                index = run.start + failure.index
-                errors[index] = game_error(failure.error, index=index)
-            start = stop
-        if start != run.stop:
-            problem = f"the reply covers {start - run.start} of {len(run)} rows"
-            raise CallError(grpc.StatusCode.INTERNAL, problem)
-        return errors
+    @cached_property
+    def answers(self) -> NDArray[np.object_]:
+        """Each row's `answer` as a string, or None if it failed."""
+        question = self._asked
+        if question.variant.spelling in ("winner", "first_does_not_lose"):
+            by_verdict = [None, *(question.answer(*scores) for scores in [(1, 0), (0, 1), (0, 0)])]
+            return np.array(by_verdict, object)[self.verdicts]
+        numbers = self.margins if question.variant.spelling == "margin" else self.first_scores
+        answers = np.array([*map(str, np.ma.getdata(numbers).tolist())], object)
+        answers[self._failed] = None
+        return answers
 
-    def finish(self, errors: dict[int, GameError], *, masked: bool) -> BatchResult:
-        first, second = self._first_scores, self._second_scores
-        if masked:
-            first = np.ma.MaskedArray(first, self._verdicts == Verdict.FAILED)
-            second = np.ma.MaskedArray(second, self._verdicts == Verdict.FAILED)
-        return BatchResult(self._verdicts, first, second, errors)
+    @property
+    def finished(self) -> NDArray[np.bool_] | None:
+        """Whether each row's played moves end its game. None if the server is too old to say."""
+        finished = self._columns.get("finished")
+        return finished if finished is not None and len(finished) == len(self) else None
+
+    @cached_property
+    def line(self) -> Rows:
+        """Each row's line. It is empty if the row failed, or without `include_line`."""
+        return self._lists("line", "line_lengths", np.uint32)
+
+    @cached_property
+    def losses(self) -> Rows:
+        """Each row's losses. They are empty if the row failed, or without `include_losses`."""
+        return self._lists("losses", "losses_lengths", np.uint64)
+
+    def to_arrow(self) -> Any:
+        """A `pyarrow.Table` with the command line's columns."""
+        return _export.to_arrow(self._table())
+
+    def to_pandas(self) -> Any:
+        """A `pandas.DataFrame` with the command line's columns, and a pandas input's index."""
+        return _export.to_pandas(self._table(), self._index)
+
+    def to_polars(self) -> Any:
+        """A `polars.DataFrame` with the command line's columns."""
+        return _export.to_polars(self._table())
+
+    @property
+    def _asked(self) -> Question:
+        if self._question is None:
+            raise ValueError("this result did not come from solve_batch, and has only its scores")
+        return self._question
+
+    @cached_property
+    def _failed(self) -> NDArray[np.bool_]:
+        return np.equal(self.verdicts, Verdict.FAILED)
+
+    @cached_property
+    def _moves(self) -> list[Rows]:
+        kinds = [("moves", np.uint32), ("move_margins", np.int64), ("move_losses", np.uint64)]
+        return [self._lists(name, "moves_lengths", kind) for name, kind in kinds]
+
+    def _lists(self, name: str, lengths_name: str, kind: type) -> Rows:
+        lengths = self._columns.get(lengths_name)
+        if lengths is None or len(lengths) != len(self):
+            return Rows(np.empty(0, kind), np.zeros(len(self), np.uint32))
+        return Rows(self._columns[name], lengths)
+
+    def _table(self) -> dict[str, Column]:
+        question, failed = self._asked, self._failed
+        messages = np.full(len(self), None)
+        illegal_index = np.full(len(self), -1)
+        for row, error in self.errors.items():
+            messages[row] = error.message
+            illegal_index[row] = -1 if error.illegal_index is None else error.illegal_index
+        table: dict[str, Column] = {
+            "variant": np.full(len(self), question.variant.name, object),
+            "verdict": np.array([None, "first_wins", "second_wins", "tie"], object)[self.verdicts],
+            "first_score": self.first_scores,
+            "second_score": self.second_scores,
+            "margin": self.margins,
+            "answer": self.answers,
+            "error": messages,
+        }
+        if question.include_line:
+            table["line"] = Lists({"": self.line.values}, self.line.offsets, failed)
+        if question.include_moves:
+            fields = zip(["move", "margin", "loss"], self._moves, strict=True)
+            items = {name: rows.values for name, rows in fields}
+            table["moves"] = Lists(items, self._moves[0].offsets, failed)
+        if question.include_losses:
+            losses = self._losses_with_those_before_an_illegal_move()
+            table["losses"] = Lists(
+                {"": losses.values}, losses.offsets, failed & (illegal_index < 0)
+            )
+        if self._has_played:
+            finished = np.zeros(len(self), bool) if self.finished is None else self.finished
+            table["finished"] = np.ma.MaskedArray(finished, failed | (self.finished is None))
+            table["illegal_index"] = np.ma.MaskedArray(illegal_index, illegal_index < 0)
+        return table
+
+    def _losses_with_those_before_an_illegal_move(self) -> Rows:
+        rows, counts = [*self.errors], [len(error.losses) for error in self.errors.values()]
+        more = np.array(
+            [loss for error in self.errors.values() for loss in error.losses], np.uint64
+        )
+        lengths = self.losses.lengths.copy()
+        lengths[rows] = counts
+        places = np.repeat(self.losses.offsets[rows], np.array(counts, np.int64))
+        return Rows(np.insert(self.losses.values, places, more), lengths)

@@ -12,9 +12,11 @@ from collections.abc import Generator, Iterable, Iterator
 import grpc
 
 from ._calls import Calls
-from ._errors import CallError, GameError, too_large
-from ._game import Game, Solution, decode_outcome, encode_game
+from ._errors import CallError, GameError
+from ._game import Solution
+from ._question import CheckedGame
 from ._replicas import Replica
+from ._wire import decode_outcome, encode_game, too_large
 from .v1 import solver_pb2 as pb
 
 # The most games, and bytes of them, between the input and the caller.
@@ -23,7 +25,7 @@ _MOST_BYTES_AHEAD = 16 << 20
 
 
 class Stream:
-    def __init__(self, games: Iterable[Game], calls: Calls, max_message_bytes: int) -> None:
+    def __init__(self, games: Iterable[CheckedGame], calls: Calls, max_message_bytes: int) -> None:
         self._games = iter(games)
         self._calls = calls
         self._max_message_bytes = max_message_bytes
@@ -34,6 +36,8 @@ class Stream:
         self._unsent: deque[bytes | GameError] = deque()
         self._unanswered: deque[bytes | GameError] = deque()
         self._answered: deque[tuple[pb.SolveResponse | GameError, int]] = deque()
+        # Each game that has been read and not yet yielded, without its lists.
+        self._asked: deque[CheckedGame] = deque()
         self._games_ahead = 0
         self._bytes_ahead = 0
         # Tells the current call's sender from those of earlier calls, which may linger.
@@ -49,7 +53,8 @@ class Stream:
         threading.Thread(target=self._receive, name="stonegame-stream", daemon=True).start()
         try:
             while (answer := self._next_answer()) is not None:
-                yield answer if isinstance(answer, GameError) else decode_outcome(answer)
+                game = self._asked.popleft()
+                yield answer if isinstance(answer, GameError) else decode_outcome(answer, game)
         finally:
             self._finish()
         if failure := self._call_failure or self._input_failure:
@@ -160,8 +165,9 @@ class Stream:
                 self._bytes_ahead += len(request) if isinstance(request, bytes) else 0
             self._can_send.notify_all()
 
-    def _encode(self, game: Game) -> bytes | GameError:
-        request: bytes = encode_game(game).SerializeToString()
+    def _encode(self, game: CheckedGame) -> bytes | GameError:
+        request = encode_game(game)
+        self._asked.append(CheckedGame(game.question, [], [], game.bad_move))
         if len(request) > self._max_message_bytes:
             return too_large(request, self._max_message_bytes, id=game.id)
         return request

@@ -1,0 +1,34 @@
+"""The extension in ../../native. Its functions trust the checks that their callers have made."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+# The variant's number, max_take, initial_m, and whether to include the line, moves and losses.
+Question: TypeAlias = tuple[int, int, int, bool, bool, bool]
+# Scores, whether the game is finished, and the line, moves and losses.
+Solved: TypeAlias = tuple[int, int, bool, list[int], list[tuple[int, int, int]], list[int]]
+# The code, the message, the index of an illegal move, and the losses before it.
+Cause: TypeAlias = tuple[str, str, int | None, list[int]]
+
+class Failure(Exception):
+    """Its arguments are a Cause."""
+
+def solve_short(variant: int, values: object, /) -> tuple[int, str, int, int, int, bool] | None: ...
+def solve(
+    question: Question, values: list[int], played: list[int], seconds: float | None, /
+) -> Solved: ...
+def solve_batch(
+    question: Question,
+    values: NDArray[Any],
+    lengths: NDArray[np.uint32],
+    played: tuple[NDArray[Any], NDArray[np.uint32]] | None,
+    threads: int | None,
+    seconds: float | None,
+    /,
+) -> tuple[dict[str, NDArray[Any]], list[tuple[int, Cause]]]: ...
+def explain(
+    question: Question, values: list[int], played: list[str], players: tuple[str, str], /
+) -> tuple[str, list[tuple[int, int, int | None]], str]: ...
+def flatten(rows: list[Any], /) -> tuple[NDArray[np.int64], NDArray[np.uint32]] | None: ...

@@ -1,0 +1,123 @@
+"""What is asked of a game or a batch, checked the same way wherever it is solved."""
+
+import operator
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ._errors import GameError
+from ._game import Game, MoveValue, Solution, Verdict
+from ._moves import BadMove, read_moves
+from ._rows import Row, read_row
+from ._variants import Variant, find_variant
+
+_DEFAULT_PLAYERS = ("Amal", "Bimal")
+
+
+@dataclass(slots=True)
+class Question:
+    variant: Variant
+    # Zero means the default, as on the wire.
+    max_take: int
+    initial_m: int
+    include_line: bool
+    include_moves: bool
+    include_losses: bool
+    players: tuple[str, str]
+
+    @classmethod
+    def of(
+        cls,
+        variant: str | int,
+        max_take: int | None,
+        initial_m: int | None,
+        include: tuple[bool, bool, bool],
+        players: Sequence[str] | None,
+    ) -> "Question":
+        rules = _rule("max_take", max_take), _rule("initial_m", initial_m)
+        line, moves, losses = map(bool, include)
+        return cls(find_variant(variant), *rules, line, moves, losses, _players(players))
+
+    def answer(self, first: int, second: int) -> str:
+        match self.variant.spelling:
+            case "winner":
+                return "Tie" if first == second else self.players[first < second]
+            case "first_does_not_lose":
+                return "true" if first >= second else "false"
+            case "first_score":
+                return str(first)
+        return str(first - second)
+
+    def solution(
+        self,
+        first: int,
+        second: int,
+        finished: bool | None,
+        line: Iterable[int],
+        moves: Iterable[tuple[int, int, int]],
+        losses: Iterable[int],
+        id: str = "",
+    ) -> Solution:
+        verdict = Verdict.FIRST_WINS if first > second else Verdict.SECOND_WINS
+        return Solution(
+            id,
+            self.answer(first, second),
+            Verdict.TIE if first == second else verdict,
+            first,
+            second,
+            first - second,
+            tuple(line),
+            tuple([MoveValue(*move) for move in moves]),
+            tuple(losses),
+            finished,
+        )
+
+
+@dataclass(slots=True)
+class CheckedGame:
+    question: Question
+    values: list[int]
+    played: list[int]
+    bad_move: BadMove | None = None
+    id: str = ""
+
+    @classmethod
+    def of(cls, game: Game) -> "CheckedGame":
+        if not isinstance(game, Game):
+            raise TypeError(f"expected a stonegame.Game, not {type(game).__name__}")
+        if not isinstance(game.id, str):
+            raise TypeError(f"id must be a string, not {type(game.id).__name__}")
+        include = game.include_line, game.include_moves, game.include_losses
+        question = Question.of(game.variant, game.max_take, game.initial_m, include, game.players)
+        return cls.of_parts(question, game.values, game.played, game.id)
+
+    @classmethod
+    def of_parts(cls, question: Question, values: Row, played: Row, id: str = "") -> "CheckedGame":
+        return cls(question, read_row(values), *read_moves(played), id)
+
+    def failure(self, error: GameError) -> GameError:
+        return self.bad_move.restore(error) if self.bad_move else error
+
+
+def _rule(name: str, value: int | None) -> int:
+    if value is None:
+        return 0
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be an integer, not {value!r}") from None
+    if not 1 <= number < 2**32:
+        raise ValueError(f"{name} must be from 1 to {2**32 - 1}, not {number}")
+    return number
+
+
+def _players(players: Sequence[str] | None) -> tuple[str, str]:
+    if players is None:
+        return _DEFAULT_PLAYERS
+    match [name.strip() for name in players.split(",")] if isinstance(players, str) else [*players]:
+        case [str(first), str(second)] if first != second and _is_name(first) and _is_name(second):
+            return first, second
+    raise ValueError(f"players must be two different printable names, not {players!r:.60}")
+
+
+def _is_name(name: str) -> bool:
+    return bool(name) and name.isprintable()

@@ -1,0 +1,97 @@
+"""Reads the replies to a batch into columns."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import grpc
+import numpy as np
+from numpy.typing import NDArray
+
+from ._batch import COLUMN_TYPES, Columns
+from ._errors import CallError, GameError
+from ._game import Solution, Verdict
+from ._wire import game_error
+from .v1 import solver_pb2 as pb
+
+_VARINT_COLUMNS = ["first_scores", "second_scores"]
+# On the wire these are plain arrays. A verdict's varint is one byte.
+_ARRAY_COLUMNS = {
+    pb.SolveBatchResponse.DESCRIPTOR.fields_by_name[name].number: name
+    for name in COLUMN_TYPES
+    if name not in _VARINT_COLUMNS
+}
+_VARINT, _LENGTH_DELIMITED = 0, 2
+_FAILED = Solution("", "", Verdict.FAILED, 0, 0, 0, (), (), (), finished=False)
+
+Answers = tuple[list[Columns], dict[int, GameError]]
+
+
+def read_parts(run: range, parts: Iterable[bytes]) -> Answers:
+    """The reply to one request."""
+    all_columns, errors, count = [], {}, 0
+    for data in parts:
+        part = pb.SolveBatchResponse.FromString(data)
+        arrays = dict(_arrays(data))
+        columns: Columns = {}
+        for name, kind in COLUMN_TYPES.items():
+            field = getattr(part, name)
+            array: NDArray[Any] = np.frombuffer(arrays.get(name, b""), kind)
+            # A proxy may have encoded the field in another way.
+            columns[name] = array if len(array) == len(field) else np.array(field, kind)
+        all_columns.append(columns)
+        for failure in part.errors:
+            index = run.start + failure.index
+            errors[index] = game_error(failure.error, index=index)
+        count += len(part.verdicts)
+    if count != len(run):
+        raise CallError(grpc.StatusCode.INTERNAL, f"the reply covers {count} of {len(run)} rows")
+    return all_columns, errors
+
+
+def read_outcomes(run: range, outcomes: Iterable[Solution | GameError]) -> Answers:
+    """The same from a stream of the rows."""
+    lists: dict[str, list[int]] = {name: [] for name in COLUMN_TYPES}
+    errors = {}
+    for index, outcome in zip(run, outcomes, strict=True):
+        if isinstance(outcome, GameError):
+            more = outcome.illegal_index, outcome.losses
+            errors[index] = GameError(outcome.code, outcome.message, "", index, *more)
+            outcome = _FAILED
+        row: dict[str, Iterable[int]] = {
+            "verdicts": [outcome.verdict],
+            "first_scores": [outcome.first_score],
+            "second_scores": [outcome.second_score],
+            "finished": [] if outcome.finished is None else [outcome.finished],
+            "line_lengths": [len(outcome.line)],
+            "line": outcome.line,
+            "moves_lengths": [len(outcome.moves)],
+            "moves": [move.move for move in outcome.moves],
+            "move_margins": [move.margin for move in outcome.moves],
+            "move_losses": [move.loss for move in outcome.moves],
+            "losses_lengths": [len(outcome.losses)],
+            "losses": outcome.losses,
+        }
+        for name, items in row.items():
+            lists[name] += items
+    return [{name: np.array(lists[name], kind) for name, kind in COLUMN_TYPES.items()}], errors
+
+
+def _arrays(data: bytes) -> Iterator[tuple[str, memoryview]]:
+    """Finds the bytes of the plain arrays in a valid message. protobuf would box each number."""
+    at = 0
+    while at < len(data):
+        key, at = _varint(data, at)
+        if key & 7 not in (_VARINT, _LENGTH_DELIMITED):
+            return
+        size, at = _varint(data, at)
+        if key & 7 == _LENGTH_DELIMITED:
+            if key >> 3 in _ARRAY_COLUMNS:
+                yield _ARRAY_COLUMNS[key >> 3], memoryview(data)[at : at + size]
+            at += size
+
+
+def _varint(data: bytes, at: int) -> tuple[int, int]:
+    number = shift = 0
+    while data[at] > 0x7F:
+        number, shift, at = number | (data[at] & 0x7F) << shift, shift + 7, at + 1
+    return number | data[at] << shift, at + 1

@@ -1,0 +1,70 @@
+"""Single games and their outcomes, on the wire."""
+
+from typing import Any
+
+import grpc
+
+from ._errors import CallError, GameError
+from ._game import Solution
+from ._question import CheckedGame, Question
+from .v1 import solver_pb2 as pb
+
+# Solving has no side effects, so any call may be repeated. The last three are how a proxy
+# reports a replica that it has lost.
+_TRANSIENT = {
+    grpc.StatusCode.UNAVAILABLE,
+    grpc.StatusCode.RESOURCE_EXHAUSTED,
+    grpc.StatusCode.CANCELLED,
+    grpc.StatusCode.INTERNAL,
+    grpc.StatusCode.UNKNOWN,
+}
+
+
+def is_transient(error: CallError) -> bool:
+    return error.code in _TRANSIENT
+
+
+def shared_fields(question: Question) -> dict[str, Any]:
+    """The fields that a game's request and a batch's both have."""
+    return {
+        "variant": question.variant.number,
+        "rules": pb.Rules(max_take=question.max_take, initial_m=question.initial_m),
+        "include_line": question.include_line,
+        "include_moves": question.include_moves,
+        "include_losses": question.include_losses,
+    }
+
+
+def encode_game(game: CheckedGame) -> bytes:
+    fields = shared_fields(game.question)
+    request = pb.SolveRequest(id=game.id, values=game.values, played=game.played, **fields)
+    return request.SerializeToString()
+
+
+def decode_outcome(response: pb.SolveResponse, game: CheckedGame) -> Solution | GameError:
+    if not response.HasField("solution"):
+        return game.failure(game_error(response.error, id=response.id))
+    solution = response.solution
+    return game.question.solution(
+        solution.first_score,
+        solution.second_score,
+        solution.finished if solution.HasField("finished") else None,
+        solution.line,
+        [(move.move, move.margin, move.loss) for move in solution.moves],
+        solution.losses,
+        response.id,
+    )
+
+
+def game_error(error: pb.Error, *, id: str = "", index: int | None = None) -> GameError:
+    # A newer server may send a code that this schema lacks.
+    name = pb.ErrorCode.Name(error.code) if error.code in pb.ErrorCode.values() else "UNSPECIFIED"
+    illegal_index = error.illegal_index if error.HasField("illegal_index") else None
+    code = name.removeprefix("ERROR_CODE_")
+    return GameError(code, error.message, id, index, illegal_index, error.losses)
+
+
+def too_large(request: bytes, limit: int, *, id: str = "", index: int | None = None) -> GameError:
+    """Clients check this themselves: the server would end the whole call."""
+    problem = f"the row takes {len(request)} bytes, and the server's --max-message-size is {limit}"
+    return GameError("TOO_LARGE", problem, id, index)
