@@ -4,6 +4,8 @@ import dataclasses
 import random
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 
@@ -105,6 +107,9 @@ def test_values_travel_in_the_narrowest_type(client, bits):
         (pa.chunked_array([[[1], []], [[None, 2]]]), TypeError, "row 2 holds a null"),
         (pa.array([[1.5]]), TypeError, "not double"),
         (pa.array([[], [2**63]], pa.list_(pa.uint64())), OverflowError, "row 1"),
+        (stonegame.Rows(np.array([1.9]), np.array([1])), TypeError, "arrays of integers"),
+        (stonegame.Rows(np.array([1, 2]), np.array([1])), ValueError, "add up to its 2"),
+        (stonegame.Rows(np.array([2**63], np.uint64), np.array([1])), OverflowError, "row 0"),
         (pa.array([1, 2]), TypeError, "list type, not int64"),
     ],
 )
@@ -138,7 +143,9 @@ def test_each_row_gets_what_solve_gives(solver, variant, analysed):
     assert len(list(result)) == len(rows) and result[-1] == result[len(rows) - 1]
 
 
-@pytest.mark.parametrize("form", [list, iter, pa.array, lambda rows: np.array(rows, object)])
+@pytest.mark.parametrize(
+    "form", [list, iter, pa.array, pl.Series, lambda rows: np.array(rows, object)]
+)
 def test_a_bad_move_fails_its_own_row(solver, form):
     played = [[1, 3], [1, -1], None, [1, None], [2**40], []]
     rows = [[1, 2, 3, 7]] * len(played)
@@ -146,7 +153,7 @@ def test_a_bad_move_fails_its_own_row(solver, form):
         III, rows, played=form(played), include_losses=True, allow_errors=True
     )
     failures = {row: (error.illegal_index, error.losses) for row, error in result.errors.items()}
-    assert failures == {1: (1, (10,)), 2: (0, ()), 3: (1, (10,)), 4: (0, ())}
+    assert failures == {1: (1, (10,)), 3: (1, (10,)), 4: (0, ())}
     assert result.finished.tolist() == [True, False, False, False, False, False]
     assert result.losses.tolist() == [[10, 0], [], [], [], [], []]
     with pytest.raises(GameError, match=r"row 1: ILLEGAL_MOVE: played\[1\] = -1"):
@@ -156,6 +163,13 @@ def test_a_bad_move_fails_its_own_row(solver, form):
 def test_played_must_fit_the_rows(solver):
     with pytest.raises(ValueError, match="2 rows, but played has moves for 1"):
         solver.solve_batch(III, [[1], [2]], played=[[1]])
+    with pytest.raises(ValueError, match="another pandas index"):
+        solver.solve_batch(III, pd.Series([[1], [2]]), played=pd.Series([[1], []], index=[1, 0]))
+    padded = np.array([[1, 1], [1, np.nan]])
+    for form in [padded, pd.DataFrame(padded), list(padded), pa.array(padded.tolist())]:
+        with pytest.raises(TypeError, match="unpad"):
+            solver.solve_batch(III, [[1, 2], [2]], played=form, allow_errors=True)
+        assert solver.solve_batch(III, [[1, 2], [2]], played=stonegame.unpad(form)).finished.all()
     with pytest.raises(TypeError, match="a list of moves for each row"):
         solver.solve_batch(III, [[1], [2]], played=[1, 1], allow_errors=True)
 

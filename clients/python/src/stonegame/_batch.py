@@ -52,7 +52,7 @@ class Batch:
         table = read_rows(rows)
         if played is None:
             return cls(question, table, None, {})
-        return cls(question, table, *read_played(played, len(table)))
+        return cls(question, table, *read_played(played, table))
 
     @property
     def needs_analysis(self) -> bool:

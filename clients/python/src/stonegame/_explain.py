@@ -62,7 +62,7 @@ def explain(
     *,
     max_take: int | None = None,
     initial_m: int | None = None,
-    played: Iterable[int | str] = (),
+    played: Iterable[int | str] | None = None,
     players: Sequence[str] | None = None,
 ) -> Explanation:
     """Shows who takes what, each mistake, and the value of every move.
@@ -70,7 +70,7 @@ def explain(
     A played move is its number, or a word as on the command line, such as "L" or "R2".
     """
     question = Question.of(variant, max_take, initial_m, (False, False, False), players)
-    moves = played.split(",") if isinstance(played, str) else played
+    moves = played.split(",") if isinstance(played, str) else [] if played is None else played
     typed = [move if isinstance(move, str) else str(operator.index(move)) for move in moves]
     require_native()
     try:

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib.util import find_spec
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from numpy.typing import NDArray
 
 # Columns that change a game. Passing over one of them would answer another question.
 _ARGUMENTS = {"variant", "played", "max_take", "initial_m"}
-_LABELS = {"id", "index", "label", "answer", "name"}
+# What the command line takes for a row, unasked.
+_ROW_NAMES = {"values", "piles", "nums", "stones", "stoneValue", "coins", "arr"}
 
 
 @dataclass(frozen=True)
@@ -33,21 +35,26 @@ class Frame:
         if not lists:
             self._check_stones()
             return None
-        arguments = [name for name in self.names if name in _ARGUMENTS]
-        if len(self.names) > 1 and (len(lists) > 1 or arguments):
+        name, column = lists[0]
+        is_clear = len(lists) == 1 and name in _ROW_NAMES and not _ARGUMENTS & set(self.names)
+        if len(self.names) > 1 and not is_clear:
             raise TypeError(
-                f"the frame has the columns {self._listed()}; pass the one that holds the rows,"
-                f" such as frame[{lists[0][0]!r}], and any others as arguments"
+                f"the frame has the columns {self._listed()}; pass only what holds the stones,"
+                f" such as frame[{name!r}], and any others as arguments"
             )
-        return lists[0][1]
+        return column
 
     def _check_stones(self) -> None:
-        stems = {name.rstrip("0123456789") for name in self.names}
-        is_partly_numbered = len(stems) > 1 and any(name[-1:].isdigit() for name in self.names)
-        if is_partly_numbered or any(name.lower() in _LABELS | _ARGUMENTS for name in self.names):
+        """Any other name may be that of an id or a label, which must not be played as a stone."""
+        stems = [name.rstrip("0123456789") for name in self.names]
+        numbers = [
+            int(name[len(stem) :] or -1) for name, stem in zip(self.names, stems, strict=True)
+        ]
+        is_numbered = len(set(stems)) == 1 and all(a < b for a, b in pairwise([-1, *numbers]))
+        if not (is_numbered or all(len(name) == 1 and name.isalpha() for name in self.names)):
             raise TypeError(
-                f"the frame has the columns {self._listed()}, and they do not all look like stones;"
-                " select the ones that are, or pass frame.to_numpy() if all are"
+                f"the frame has the columns {self._listed()}, and they do not all look like stones,"
+                " as s1, s2 or a, b do; select those that are, in order, and pass frame.to_numpy()"
             )
 
     def _listed(self) -> str:

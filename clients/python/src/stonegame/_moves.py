@@ -5,14 +5,16 @@ the solver still grades the moves before it, and fails that game alone.
 """
 
 import operator
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ._errors import GameError, MoveOfWrongType, MoveOutOfRange
-from ._rows import Rows, is_row_type, plain_array
-from ._tables import read_rows, rows_one_by_one
+from ._frames import Frame
+from ._rows import Rows, plain_array
+from ._tables import as_list, as_table, pandas_index, read_rows
 
 _NEVER_LEGAL = 2**32 - 1
 
@@ -31,12 +33,20 @@ class BadMove:
             return error
         advice = error.message.removeprefix(stand_in)
         message = f"played[{self.place}] = {self.shown} is illegal: {self.problem}; {advice}"
-        return self.kind(error.code, message, error.id, error.index, self.place, error.losses)
+        return self.kind(
+            error.code, message, error.id, error.index, error.illegal_index, error.losses
+        )
 
 
 def read_moves(played: Any) -> tuple[list[int], BadMove | None]:
     """The moves up to the first bad one, and its stand-in."""
-    if not (is_row_type(type(played)) or hasattr(played, "__next__")):
+    if played is None or (type(played) is tuple and not played):
+        return [], None
+    if (
+        not isinstance(played, Iterable)
+        or isinstance(played, Set | Mapping)
+        or hasattr(played, "columns")
+    ):
         problem = "played must be a sequence of moves"
         return [_NEVER_LEGAL], BadMove(0, f"{played!r:.40}", MoveOfWrongType, problem)
     moves: list[int] = []
@@ -57,24 +67,41 @@ def read_moves(played: Any) -> tuple[list[int], BadMove | None]:
     return moves, None
 
 
-def read_played(played: Any, count: int) -> tuple[Rows, dict[int, BadMove]]:
-    """The moves of `count` rows as 32-bit numbers, and the rows that have a bad one."""
+def read_played(played: Any, games: Rows) -> tuple[Rows, dict[int, BadMove]]:
+    """The moves of each game as 32-bit numbers, and the games that have a bad one."""
     played = list(played) if hasattr(played, "__next__") else played
+    index = played.index if isinstance(played, Rows) else pandas_index(played)
+    if not (index is None or games.index is None or index.equals(games.index)):
+        raise ValueError("played has another pandas index than the rows; align the two first")
     bad_moves: dict[int, BadMove] = {}
     try:
-        rows: Rows | None = read_rows(played)
+        rows = read_rows(played)
+        is_sound = (
+            0 <= rows.values.min(initial=0) <= int(rows.values.max(initial=0)) <= _NEVER_LEGAL
+        )
+        each = None if is_sound else rows.tolist()
     except (TypeError, OverflowError):
-        rows = None
-    if (
-        rows is None
-        or not 0 <= rows.values.min(initial=0) <= int(rows.values.max(initial=0)) <= _NEVER_LEGAL
-    ):
-        each = rows_one_by_one(played) if rows is None else rows.tolist()
-        if each and all(isinstance(row, int | np.integer) for row in each):
+        table = as_table(played)
+        if _is_wrong_as_a_whole(table):
+            raise
+        each = as_list(table)
+    if each is not None:
+        if all(isinstance(row, int | np.integer) for row in each):
             raise TypeError("played must have a list of moves for each row, not one list for all")
         read = [read_moves(row) for row in each]
         bad_moves = {row: bad for row, (_, bad) in enumerate(read) if bad}
         rows = read_rows([moves for moves, _ in read])
-    if len(rows) != count:
-        raise ValueError(f"there are {count} rows, but played has moves for {len(rows)}")
+    if len(rows) != len(games):
+        raise ValueError(f"there are {len(games)} rows, but played has moves for {len(rows)}")
     return Rows(plain_array(rows.values, np.uint32), rows.lengths), bad_moves
+
+
+def _is_wrong_as_a_whole(table: Any) -> bool:
+    """Padding, or a type that makes every move a float, is no fault of the one who moved."""
+    if isinstance(table, list):
+        return any(
+            isinstance(row, np.ndarray) and row.size and row.dtype.kind == "f" for row in table
+        )
+    if isinstance(table, Frame | np.ndarray):
+        return True
+    return not str(getattr(table.type, "value_type", "")).startswith(("int", "uint", "null"))

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._frames import Frame
-from ._rows import Rows, checked_rows
-from ._tables import as_table, pandas_index, read_rows, rows_one_by_one
+from ._rows import Rows, checked_rows, is_row_type
+from ._tables import as_list, as_table, pandas_index, read_rows
 
 
 def unpad(table: Any, padding: int | None = None) -> Rows:
@@ -15,13 +15,13 @@ def unpad(table: Any, padding: int | None = None) -> Rows:
 
     It takes what `solve_batch` takes. Floats must be whole, and small enough to be surely exact.
     """
-    source = as_table(table)
+    source = table.tolist() if isinstance(table, Rows) else as_table(table)
     if isinstance(source, np.ndarray) and source.ndim == 2:
         rows = _from_columns(list(source.T), len(source), padding)
     elif isinstance(source, Frame):
         rows = _from_columns(list(source.arrays()), source.height, padding)
     else:
-        each = rows_one_by_one(source)
+        each = as_list(source)
         rows = read_rows([_trimmed(row, index, padding) for index, row in enumerate(each)])
     return Rows(rows.values, rows.lengths, pandas_index(table))
 
@@ -50,9 +50,9 @@ def _from_columns(columns: list[NDArray[Any]], height: int, padding: int | None)
 
 
 def _trimmed(row: Any, index: int, padding: int | None) -> Any:
-    if not isinstance(row, list | tuple | np.ndarray):
+    if not is_row_type(type(row)):
         return row  # Reading it gives the error.
-    cells = list(row)
+    cells = as_list(row)
     while cells and (_is_missing(cells[-1]) or cells[-1] == padding):
         cells.pop()
     for place, cell in enumerate(cells):
@@ -66,7 +66,8 @@ def _trimmed(row: Any, index: int, padding: int | None) -> Any:
 
 
 def _is_missing(cell: Any) -> bool:
-    return cell is None or (isinstance(cell, float | np.floating) and bool(cell != cell))
+    is_null = cell is None or cell is np.ma.masked or type(cell).__name__ == "NAType"
+    return is_null or (isinstance(cell, float | np.floating) and bool(cell != cell))
 
 
 def _exact_below(kind: Any) -> int:

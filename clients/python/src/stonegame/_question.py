@@ -84,11 +84,11 @@ class CheckedGame:
     def of(cls, game: Game) -> "CheckedGame":
         if not isinstance(game, Game):
             raise TypeError(f"expected a stonegame.Game, not {type(game).__name__}")
-        if not isinstance(game.id, str):
+        if not isinstance(game.id, str | None):
             raise TypeError(f"id must be a string, not {type(game.id).__name__}")
         include = game.include_line, game.include_moves, game.include_losses
         question = Question.of(game.variant, game.max_take, game.initial_m, include, game.players)
-        return cls.of_parts(question, game.values, game.played, game.id)
+        return cls.of_parts(question, game.values, game.played, game.id or "")
 
     @classmethod
     def of_parts(cls, question: Question, values: Row, played: Row, id: str = "") -> "CheckedGame":

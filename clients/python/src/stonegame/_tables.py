@@ -17,7 +17,7 @@ from ._rows import UNPAD, Rows, check_values, checked_rows, is_row_type
 
 def read_rows(rows: Any) -> Rows:
     if isinstance(rows, Rows):
-        return rows
+        return _from_rows(rows)
     if type(rows) is list:
         return _from_sequences(rows)
     table = as_table(rows)
@@ -38,6 +38,7 @@ def as_table(rows: Any) -> Frame | NDArray[Any] | list[Any] | Any:
         lists = frame.column_of_rows()
         return frame if lists is None else as_table(lists)
     if isinstance(rows, np.ndarray):
+        rows = np.asarray(rows) if isinstance(rows, np.matrix) else rows
         return list(rows) if rows.dtype == object else rows
     if _is_from(rows, "pandas", "Series"):
         has_arrow = hasattr(rows.dtype, "pyarrow_dtype")
@@ -56,14 +57,9 @@ def as_table(rows: Any) -> Frame | NDArray[Any] | list[Any] | Any:
     )
 
 
-def rows_one_by_one(rows: Any) -> list[Any]:
-    """Each row as Python objects, whatever they hold."""
-    table = as_table(rows)
-    if isinstance(table, Frame):
-        return [*zip(*[column.tolist() for column in table.arrays()], strict=True)]
-    if isinstance(table, list):
-        return table
-    each: list[Any] = table.tolist()
+def as_list(items: Any) -> list[Any]:
+    """A list or an Arrow array as Python objects, whatever they hold."""
+    each: list[Any] = items.to_pylist() if hasattr(items, "to_pylist") else list(items)
     return each
 
 
@@ -75,6 +71,15 @@ def pandas_index(rows: Any) -> Any:
 def _is_from(thing: Any, library: str, name: str) -> bool:
     # Whoever holds such a thing has imported its library, so that need not be a dependency.
     return isinstance(thing, getattr(sys.modules.get(library), name, ()))
+
+
+def _from_rows(rows: Rows) -> Rows:
+    values, lengths = np.asarray(rows.values), np.asarray(rows.lengths)
+    if any(part.ndim != 1 or part.dtype.kind not in "iu" for part in [values, lengths]):
+        raise TypeError("the values and the lengths of a Rows must be 1-D arrays of integers")
+    if lengths.min(initial=0) < 0 or lengths.sum() != len(values):
+        raise ValueError(f"the lengths of a Rows must add up to its {len(values)} values")
+    return replace(checked_rows(values, lengths), index=rows.index)
 
 
 def _from_sequences(rows: list[Any]) -> Rows:
