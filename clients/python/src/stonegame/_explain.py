@@ -44,7 +44,7 @@ class Explanation:
             cells.append(
                 f'<div style="text-align:center"><small>{index}</small><br>'
                 f'<b style="{_STONE_STYLE};{style}">{value}</b><br>'
-                f"<small>{'left' if turn is None else f'turn {turn + 1}'}</small></div>"
+                f"<small>{'untaken' if turn is None else f'turn {turn + 1}'}</small></div>"
             )
         key = " ".join(
             f'<b style="{_STONE_STYLE};{style}">{escape(name)}</b>'
