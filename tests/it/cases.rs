@@ -3,7 +3,7 @@
 //!
 //! A case has a record's keys, and perhaps `answer` and `players`, which only a person can give.
 //! `expect` has the results that matter to it. `expect_typed` replaces that where a person gives the
-//! case, in flags or in arguments.
+//! case, in flags or in arguments. `says` has words that the message of an `invalid_input` must have.
 
 use serde_json::{Value, json};
 
@@ -30,8 +30,16 @@ fn wants_analysis(case: &Value) -> bool {
 
 #[track_caller]
 pub fn assert_expected(given: &Value, expected: &Value, case: &Value) {
-    for (key, wanted) in expected.as_object().unwrap() {
+    let expected = expected.as_object().unwrap();
+    for (key, wanted) in expected {
         assert_eq!(&given[key], wanted, "{key} of {case} in {given}");
+    }
+    if !expected.contains_key("error") {
+        assert_eq!(given["error"], Value::Null, "{case} in {given}");
+    }
+    // Any refusal has this code, even one for a misspelt flag.
+    if given["error"] == "invalid_input" {
+        assert_mentions(given["message"].as_str().unwrap(), &[case["says"].as_str().unwrap()]);
     }
 }
 
@@ -48,7 +56,20 @@ fn refusal(message: &str) -> Value {
 
 fn result_of_line(line: &str) -> Value {
     let mut result: Value = serde_json::from_str(line).unwrap();
+    result["message"] = result["error"]["message"].take();
     result["error"] = result["error"]["code"].take();
+    result
+}
+
+/// The one result of a run, whose exit code must agree with it.
+fn result_of_run(solve: &mut std::process::Command) -> Value {
+    let output = solve.output().unwrap();
+    if output.status.code() == Some(2) {
+        assert_eq!(output.stdout, b"");
+        return refusal(&String::from_utf8_lossy(&output.stderr));
+    }
+    let result = result_of_line(&String::from_utf8_lossy(&output.stdout));
+    assert_eq!(output.status.code(), Some(i32::from(result["error"].is_string())), "{result}");
     result
 }
 
@@ -72,11 +93,7 @@ fn as_flags() {
         }
         solve.args(case["played_text"].as_str().map(|moves| format!("--played={moves}")));
         solve.args(case["answer"].as_str().map(|kind| format!("--answer={kind}")));
-        let output = solve.output().unwrap();
-        let given = match output.status.code() {
-            Some(2) => refusal(&String::from_utf8_lossy(&output.stderr)),
-            _ => result_of_line(&String::from_utf8_lossy(&output.stdout)),
-        };
+        let given = result_of_run(&mut solve);
         assert_expected(&given, case.get("expect_typed").unwrap_or(&case["expect"]), &case);
     }
 }
@@ -85,11 +102,7 @@ fn as_flags() {
 fn as_a_record_in_the_values_flag() {
     for (case, record) in records() {
         let mut solve = command("solve --grade --variant pizza");
-        let output = solve.args(["--values", &record.to_string()]).output().unwrap();
-        let given = match output.status.code() {
-            Some(2) => refusal(&String::from_utf8_lossy(&output.stderr)),
-            _ => result_of_line(&String::from_utf8_lossy(&output.stdout)),
-        };
+        let given = result_of_run(solve.args(["--values", &record.to_string()]));
         assert_expected(&given, &case["expect"], &case);
     }
 }
@@ -126,7 +139,7 @@ fn request_of(record: &Value) -> Option<pb::SolveRequest> {
 
 fn failure(error: &pb::Error) -> Value {
     let code = error.code().as_str_name()["ERROR_CODE_".len()..].to_lowercase();
-    json!({"error": code, "illegal_index": error.illegal_index, "losses": error.losses})
+    json!({"error": code, "message": error.message, "illegal_index": error.illegal_index, "losses": error.losses})
 }
 
 #[tokio::test]
@@ -136,6 +149,7 @@ async fn in_a_grpc_stream() {
         records().filter_map(|(case, record)| Some((case, request_of(&record)?))).unzip();
     let responses = solve_all(&mut server.stub().await, requests).await.unwrap();
     assert_eq!(responses.len(), cases.len());
+    assert!(cases.len() > records().count() * 3 / 4, "too many cases were left out");
     for (response, case) in responses.into_iter().zip(cases) {
         let given = match response.outcome.unwrap() {
             pb::solve_response::Outcome::Solution(s) => json!({"first_score": s.first_score,
@@ -167,7 +181,10 @@ async fn in_grpc_batches() {
             ..Default::default()
         };
         let given = match stub.solve_batch(request).await {
-            Err(status) => refusal(status.message()),
+            Err(status) => {
+                assert_eq!(status.code(), tonic::Code::InvalidArgument, "{case}");
+                refusal(status.message())
+            }
             Ok(parts) => match &collect(parts.into_inner()).await.unwrap()[0] {
                 part if part.errors.is_empty() => json!({"first_score": part.first_scores[0],
                     "second_score": part.second_scores[0], "margin": part.first_scores[0] - part.second_scores[0],
@@ -195,11 +212,12 @@ fn in_json_under_either_key() {
         by_name["variantName"] = text(&by_name["variant"].take()).into();
         for request in [record, by_name] {
             let (status, reply) = solve_json(&server, &request);
+            assert!([200, 400].contains(&status), "{status} for {case}");
             let (solution, error) = (&reply["solution"], &reply["error"]);
             let given = match error["code"].as_str() {
                 _ if status == 400 => refusal(&text(&reply["message"])),
                 Some(code) => json!({"error": code["ERROR_CODE_".len()..].to_lowercase(),
-                    "illegal_index": error["illegalIndex"], "losses": list(&error["losses"])}),
+                    "message": error["message"], "illegal_index": error["illegalIndex"], "losses": list(&error["losses"])}),
                 None => json!({"first_score": number(&solution["firstScore"]),
                     "second_score": number(&solution["secondScore"]), "margin": number(&solution["margin"]),
                     "answer": solution["answer"], "line": list(&solution["line"]),
@@ -254,5 +272,8 @@ fn as_tables() {
         let given = (ran.code != 2)
             .then(|| Vec::from_iter(ran.stdout.lines().map(result_of_line).map(outcome)));
         assert_eq!(json!(given), case["expect"], "{case}");
+        if given.is_none() {
+            assert_mentions(&ran.stderr, &["stdin:", "--column"]);
+        }
     }
 }
