@@ -5,7 +5,9 @@ import random
 import signal
 import socket
 import subprocess
+import threading
 import time
+from collections import defaultdict
 from contextlib import contextmanager, suppress
 from http.client import HTTPConnection
 from pathlib import Path
@@ -22,14 +24,48 @@ def wait_until(condition, what, seconds=120):
 
 
 def wait_for_plateau(read):
-    """Returns a rising count once it has stood still for a second."""
+    """Returns a rising count once it has stopped for good.
+
+    On a busy machine a count may stand still for any time. So only those moments count in which no
+    thread of the test's processes is running, or waiting for a core.
+    """
     wait_until(read, "the count to start")
-    for _ in range(120):
-        before = read()
-        time.sleep(1)
-        if read() == before:
-            return before
-    raise AssertionError("the count never stopped rising")
+    deadline = time.monotonic() + 120
+    count = read()
+    idle_moments = 0
+    while idle_moments < 50:
+        assert time.monotonic() < deadline, "the count never stopped rising"
+        time.sleep(0.02)
+        idle_moments += not _is_anything_at_work()
+        if (now := read()) != count:
+            count = now
+            idle_moments = 0
+    return count
+
+
+def _is_anything_at_work():
+    """Whether a thread of this process or of a descendant could run, but for the calling one."""
+    children = defaultdict(list)
+    for process in Path("/proc").glob("[0-9]*"):
+        children[_state_and_parent(process)[1]].append(process.name)
+    family = [str(os.getpid())]
+    for process in family:
+        family += children[process]
+    threads = [thread for process in family for thread in _threads_of(process)]
+    others = [thread for thread in threads if int(thread.name) != threading.get_native_id()]
+    return any(_state_and_parent(thread)[0] in ("R", "D") for thread in others)
+
+
+def _threads_of(process):
+    with suppress(OSError):
+        return list(Path(f"/proc/{process}/task").iterdir())
+    return []
+
+
+def _state_and_parent(folder):
+    with suppress(OSError):
+        return (folder / "stat").read_text().rpartition(")")[2].split()[:2]
+    return [None, None]
 
 
 def _free_ports():

@@ -165,7 +165,13 @@ def test_a_replica_is_taken_out_of_nginx(tmp_path):
             text.replace(f"{cluster.a.address};", f"{cluster.a.address} down;")
         )
         cluster.proxy.send_signal(signal.SIGHUP)
-        wait_for_plateau(cluster.a.games)
+
+        def only_b_is_served():
+            on_a, on_b = cluster.a.games(), cluster.b.games()
+            wait_until(lambda: cluster.b.games() > on_b + 200, "more calls")
+            return cluster.a.games() == on_a
+
+        wait_until(only_b_is_served, "nginx to leave the replica")
         cluster.a.process.terminate()
         assert cluster.a.process.wait(60) == 0
 
