@@ -24,7 +24,7 @@ class Roles:
     settings: dict[str, int]
     # If the row was guessed from numbered columns: the other columns that might hold it. A list of
     # numbers in any of them makes the guess ambiguous.
-    rivals: list[int]
+    list_candidates: list[int]
 
 
 def is_named(name: str, wanted: str) -> bool:
@@ -58,8 +58,8 @@ def find_roles(names: list[str], column: str | None = None, columns: str | None 
         ) from None
     unused = [place for place in others if place not in settings.values()]
     is_guessed = not is_list and columns is None
-    rivals = [place for place in unused if is_guessed and _may_be_the_row(names, place)]
-    return Roles(row, is_list, settings, rivals)
+    list_candidates = [place for place in unused if is_guessed and _may_be_the_row(names, place)]
+    return Roles(row, is_list, settings, list_candidates)
 
 
 def _flattened_rule(name: str) -> str | None:

@@ -29,13 +29,13 @@ class Frame:
     def roles(self, column: str | None = None, columns: str | None = None) -> Roles:
         """The columns' roles by their names. Raises if the cells make the row ambiguous."""
         roles = find_roles(self.names, column, columns)
-        for place in roles.rivals:
+        for place in roles.list_candidates:
             if _has_a_list_of_numbers(self.columns[place]):
-                rival = self.names[place]
+                candidate = self.names[place]
                 run = f"{self.names[roles.row[0]]}:{self.names[roles.row[-1]]}"
                 raise TypeError(
-                    f"the frame has the columns {run!r} and {rival!r}, and either may hold the"
-                    f" stones. Give solve_table column={rival!r} or columns={run!r}"
+                    f"the frame has the columns {run!r} and {candidate!r}, and either may hold the"
+                    f" stones. Give solve_table column={candidate!r} or columns={run!r}"
                 )
         return roles
 
