@@ -4,7 +4,8 @@
 /// The last `K` shares in variables, from the back.
 #[inline(always)]
 pub fn stone_game_iii<const K: usize>(row: &[i64]) -> i64 {
-    let (mut sum, mut shares) = (0, [0; K]);
+    let mut sum = 0;
+    let mut shares = [0; K];
     for value in row.iter().rev() {
         sum += value;
         let least = shares.iter().rev().fold(i64::MAX, |least, &share| least.min(share));
@@ -39,7 +40,8 @@ pub fn predict_the_winner(row: &[i64]) -> i64 {
 pub fn stone_game_vii(row: &[i64]) -> i64 {
     let mut margins = vec![0; row.len()];
     for start in (0..row.len()).rev() {
-        let (mut sum, mut margin) = (row[start], 0);
+        let mut sum = row[start];
+        let mut margin = 0;
         for (shorter, back) in margins[start + 1..].iter_mut().zip(&row[start + 1..]) {
             margin = (sum + back - row[start] - *shorter).max(sum - margin);
             (*shorter, sum) = (margin, sum + back);
@@ -51,8 +53,10 @@ pub fn stone_game_vii(row: &[i64]) -> i64 {
 /// One table over the piles and each M that can be reached there.
 #[inline(always)]
 pub fn stone_game_ii(row: &[i64], initial_m: usize) -> i64 {
-    let (n, width) = (row.len(), row.len() / 2 + 2);
-    let (mut shares, mut sum) = (vec![0; (n + 1) * width], 0);
+    let n = row.len();
+    let width = row.len() / 2 + 2;
+    let mut shares = vec![0; (n + 1) * width];
+    let mut sum = 0;
     for i in (0..n).rev() {
         sum += row[i];
         for m in initial_m.min(width - 1)..(initial_m + i / 2 + 1).min(width) {
@@ -67,8 +71,10 @@ pub fn stone_game_ii(row: &[i64], initial_m: usize) -> i64 {
 /// The same table, with one running minimum for every M at a coin.
 #[inline(always)]
 pub fn coin_game(row: &[i64], initial_m: usize) -> i64 {
-    let (n, width) = (row.len(), row.len() / 2 + 2);
-    let (mut shares, mut sum) = (vec![0; (n + 1) * width], 0);
+    let n = row.len();
+    let width = row.len() / 2 + 2;
+    let mut shares = vec![0; (n + 1) * width];
+    let mut sum = 0;
     for i in (0..n).rev() {
         let mut least = i64::MAX;
         sum += row[i];
@@ -85,7 +91,9 @@ pub fn coin_game(row: &[i64], initial_m: usize) -> i64 {
 /// Running minima by start and by end.
 #[inline(always)]
 pub fn game_of_sum(row: &[i64]) -> i64 {
-    let (mut by_end, mut sum, mut share) = (vec![0; row.len()], 0, 0);
+    let mut by_end = vec![0; row.len()];
+    let mut sum = 0;
+    let mut share = 0;
     for start in (0..row.len()).rev() {
         let mut by_start = 0;
         sum = 0;
@@ -102,7 +110,8 @@ pub fn game_of_sum(row: &[i64]) -> i64 {
 #[inline(always)]
 pub fn game_of_sum_up_to(row: &[i64], max_take: usize) -> i64 {
     let width = row.len() + 1;
-    let (mut shares, mut sum) = (vec![0i64; width * width], 0);
+    let mut shares = vec![0i64; width * width];
+    let mut sum = 0;
     for start in (0..row.len()).rev() {
         sum = 0;
         for end in start + 1..width {
@@ -119,7 +128,8 @@ pub fn game_of_sum_up_to(row: &[i64], max_take: usize) -> i64 {
 /// One array over the arcs from each start.
 #[inline(always)]
 pub fn pizza(row: &[i64]) -> i64 {
-    let (n, mut margins) = (row.len(), vec![0; row.len() + 1]);
+    let n = row.len();
+    let mut margins = vec![0; row.len() + 1];
     for last in 0..n {
         margins[n] = margins[0];
         for start in 0..n {
@@ -133,7 +143,8 @@ pub fn pizza(row: &[i64]) -> i64 {
 /// As [`pizza`] if `is_circle`, and else on a row. Every second turn is the greedy player's.
 #[inline(always)]
 pub fn against_greedy(row: &[i64], is_circle: bool) -> i64 {
-    let (n, mut margins) = (row.len(), vec![0; row.len() + 1]);
+    let n = row.len();
+    let mut margins = vec![0; row.len() + 1];
     for last in 0..n {
         margins[n] = margins[0];
         for start in 0..if is_circle { n } else { n - last } {
@@ -152,7 +163,8 @@ pub fn against_greedy(row: &[i64], is_circle: bool) -> i64 {
 pub fn termites(row: &[i64]) -> i64 {
     const WALL: i64 = -1 << 61;
     let Some(zero) = row.iter().position(|&value| value == 0) else { return 0 };
-    let (mut entries, mut run_start) = (Vec::with_capacity(row.len() + 1), 0);
+    let mut entries = Vec::with_capacity(row.len() + 1);
+    let mut run_start = 0;
     for mut stone in row[zero..].iter().copied().chain([WALL]).chain(row[..zero].iter().copied()) {
         if stone == 0 {
             run_start = entries.len();

@@ -22,8 +22,8 @@ fn credentials() -> tempfile::TempDir {
         issuer
     });
     for name in ["server", "client"] {
-        let (key, params) =
-            (KeyPair::generate().unwrap(), CertificateParams::new(["127.0.0.1".into()]).unwrap());
+        let key = KeyPair::generate().unwrap();
+        let params = CertificateParams::new(["127.0.0.1".into()]).unwrap();
         write(&format!("{name}.pem"), &params.signed_by(&key, &authority).unwrap().pem());
         write(&format!("{name}.key"), &key.serialize_pem());
     }

@@ -213,7 +213,8 @@ fn in_json_under_either_key() {
         for request in [record, by_name] {
             let (status, reply) = solve_json(&server, &request);
             assert!([200, 400].contains(&status), "{status} for {case}");
-            let (solution, error) = (&reply["solution"], &reply["error"]);
+            let solution = &reply["solution"];
+            let error = &reply["error"];
             let given = match error["code"].as_str() {
                 _ if status == 400 => refusal(&text(&reply["message"])),
                 Some(code) => json!({"error": code["ERROR_CODE_".len()..].to_lowercase(),

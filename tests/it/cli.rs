@@ -124,7 +124,8 @@ fn the_readme_shows_real_output() {
 
 #[test]
 fn every_game_is_listed_and_explained_briefly_at_any_length() {
-    let (listed, completions) = (run("variants", "").stdout, run("completions bash", "").stdout);
+    let listed = run("variants", "").stdout;
+    let completions = run("completions bash", "").stdout;
     for variant in stonegame::Variant::ALL {
         assert!(
             listed.contains(variant.name()) && completions.contains(variant.name()),
@@ -166,7 +167,8 @@ fn one_thread_holds_one_long_game_at_a_time() {
         child.wait().unwrap();
         peak
     };
-    let (one, four) = (peak_after(1), peak_after(4));
+    let one = peak_after(1);
+    let four = peak_after(4);
     assert!(four < 1.5 * one, "{four} MiB against {one}");
 }
 

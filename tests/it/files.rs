@@ -89,8 +89,8 @@ fn a_slow_line_is_answered_at_once_and_a_closed_pipe_ends_quietly() {
 #[tokio::test]
 async fn the_output_appears_only_when_complete() {
     let folder = tempfile::tempdir().unwrap();
-    let (output, files) =
-        (folder.path().join("out.jsonl"), || folder.path().read_dir().unwrap().count());
+    let output = folder.path().join("out.jsonl");
+    let files = || folder.path().read_dir().unwrap().count();
     let solve = format!("{SOLVE} --output {}", output.display());
     assert_eq!(
         (

@@ -102,8 +102,8 @@ fn tests_are_in_the_judges_layout_and_span_its_bounds() {
 
         let rows = records(&run(&format!("{solve} --keep"), ""));
         let rows = || rows.iter().map(|record| record["values"].as_array().unwrap());
-        let (lengths, values) =
-            (|| rows().map(Vec::len), || rows().flatten().flat_map(Value::as_i64));
+        let lengths = || rows().map(Vec::len);
+        let values = || rows().flatten().flat_map(Value::as_i64);
         let mut bounds = format!(
             "Bounds: {} to {} values from {} to {}",
             lengths().min().unwrap(),

@@ -8,7 +8,8 @@ use crate::support::*;
 
 #[tokio::test]
 async fn a_batch_is_analysed_in_columns() {
-    let (server, row) = (Server::start(""), vec![1, 5, 233, 7]);
+    let server = Server::start("");
+    let row = vec![1, 5, 233, 7];
     let request = SolveBatchRequest {
         played: vec![3, 2, 3, 1, 0, 1, 2, 3],
         played_lengths: vec![2, 2, 4],
@@ -82,8 +83,8 @@ async fn analysed_parts_fit_a_default_client_and_a_row_past_the_limit_fails_alon
 
 #[tokio::test]
 async fn the_client_analyses_as_the_library_does() {
-    let (server, rng) =
-        (Server::start("--max-message-size 30KiB"), &mut fastrand::Rng::with_seed(1));
+    let server = Server::start("--max-message-size 30KiB");
+    let rng = &mut fastrand::Rng::with_seed(1);
     let lengths: Vec<_> = (0..3000).map(|_| rng.u32(..12)).collect();
     let values = random_row(rng, lengths.iter().sum::<u32>() as usize);
     let counts: Vec<_> = lengths.iter().map(|_| rng.u32(..4)).collect();
@@ -94,8 +95,8 @@ async fn the_client_analyses_as_the_library_does() {
         let graded = plain.played(&played, &counts);
         let everything = graded.include_line().include_moves().include_losses();
         for query in [plain, plain.include_losses(), graded, everything] {
-            let (remote, local) =
-                (client.analyse_batch(query).await.unwrap(), query.solve().unwrap());
+            let remote = client.analyse_batch(query).await.unwrap();
+            let local = query.solve().unwrap();
             assert_eq!(remote.len(), local.len());
             for (row, (remote, local)) in remote.iter().zip(local.iter()).enumerate() {
                 assert_eq!(remote, local, "{variant} row {row}");
@@ -113,7 +114,8 @@ id,variant,verdict,first_score,second_score,margin,answer,error,losses,finished,
 3,predict-the-winner,,,,,,stdin:3: played[1] = 1 is illegal: the legal moves are 0 and 2,444,,1
 4,predict-the-winner,first_wins,5,1,4,true,,0 0,true,
 ";
-    let (server, grade) = (Server::start(""), "solve --variant 486 --grade");
+    let server = Server::start("");
+    let grade = "solve --variant 486 --grade";
     for place in [String::new(), format!("--server {}", server.address)] {
         let ran = run(&format!("{grade} --output-format csv {place}"), input);
         assert_eq!((ran.code, &ran.stdout[..]), (1, wanted));

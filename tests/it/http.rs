@@ -68,7 +68,8 @@ fn every_spelling_of_a_request_is_understood() {
 #[test]
 fn bad_json_is_a_400_that_names_its_cause() {
     let server = start("");
-    let (deep, long) = ("[".repeat(100_000), format!("{{\"{}\":1}}", "x".repeat(100_000)));
+    let deep = "[".repeat(100_000);
+    let long = format!("{{\"{}\":1}}", "x".repeat(100_000));
     for (request, cause) in [
         ("", "the body is empty"),
         (r#"{"variant":1,"values":[1,2"#, "EOF while parsing a list at line 1"),
@@ -160,8 +161,8 @@ fn plain_http_on_the_grpc_port_is_shown_the_way() {
 #[tokio::test]
 async fn the_size_limit_holds_however_the_body_comes() {
     let server = start("--max-message-size 100000");
-    let (chunked, gzipped) =
-        (|body: &[u8]| chunked(&server, body), |body: &[u8]| gzipped(&server, body));
+    let chunked = |body: &[u8]| chunked(&server, body);
+    let gzipped = |body: &[u8]| gzipped(&server, body);
     type Way<'a> = &'a dyn Fn(&[u8]) -> TcpStream;
     let ways: [Way; 3] = [&|body| send(&server, "SolveOne", "", body), &chunked, &gzipped];
     for way in ways {

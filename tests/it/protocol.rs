@@ -26,7 +26,8 @@ async fn empty_stream_and_ping_pong() {
 
 #[tokio::test]
 async fn a_long_mixed_stream_is_answered_in_order() {
-    let (server, rng) = (HOST.start("--threads 3"), &mut fastrand::Rng::with_seed(1));
+    let server = HOST.start("--threads 3");
+    let rng = &mut fastrand::Rng::with_seed(1);
     let variants = variant_numbers();
     let request = |index: usize| {
         let len = if index.is_multiple_of(500) { rng.usize(..1200) } else { rng.usize(..30) };
@@ -106,7 +107,8 @@ async fn analysis_and_rules_reach_the_solver() {
 
 #[tokio::test]
 async fn batches_in_every_encoding() {
-    let (server, rng) = (HOST.start(""), &mut fastrand::Rng::with_seed(2));
+    let server = HOST.start("");
+    let rng = &mut fastrand::Rng::with_seed(2);
     let mut stub = server.stub().await;
     let sizes = variant_numbers().into_iter().flat_map(|variant| [(variant, 0), (variant, 300)]);
     for (variant, count) in sizes.chain([(Variant::StoneGameIii.into(), 30_000)]) {
@@ -196,7 +198,9 @@ async fn describe_reports_the_true_limits() {
             values[0] = 0;
             // Too many to be legal, but a game is admitted before its moves are looked at.
             let played = vec![0; values.len()];
-            let (include_line, include_moves, include_losses) = (true, true, true);
+            let include_line = true;
+            let include_moves = true;
+            let include_losses = true;
             SolveRequest {
                 played,
                 include_line,

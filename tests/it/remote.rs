@@ -16,7 +16,8 @@ use crate::support::*;
 fn records(count: usize) -> String {
     let rng = &mut fastrand::Rng::with_seed(1);
     let record = |index: usize| {
-        let (variant, len) = (rng.choice(Variant::ALL).unwrap(), rng.usize(..30));
+        let variant = rng.choice(Variant::ALL).unwrap();
+        let len = rng.usize(..30);
         let mut values = random_row(rng, len);
         values.extend(index.is_multiple_of(97).then(|| rng.i64(..) >> rng.u8(..40)));
         let extra = match index % 50 {
@@ -40,7 +41,8 @@ fn start_at(folder: &TempDir) -> Server {
 
 #[tokio::test]
 async fn a_server_gives_the_same_bytes() {
-    let (server, input) = (Server::start("--max-message-size 20KiB"), records(20_000));
+    let server = Server::start("--max-message-size 20KiB");
+    let input = records(20_000);
     for format in ["jsonl", "csv"] {
         let local = run(&format!("solve --output-format {format}"), &input);
         let remote = run(
@@ -59,7 +61,8 @@ async fn a_server_gives_the_same_bytes() {
 #[tokio::test]
 async fn every_row_comes_once_across_a_restart() {
     let folder = TempDir::new().unwrap();
-    let (server, input) = (start_at(&folder), records(40_000));
+    let server = start_at(&folder);
+    let input = records(40_000);
     let mut child = command(&format!("solve --server {}", server.address)).spawn().unwrap();
     let mut stdin = child.stdin.take().unwrap();
     let output = std::thread::spawn(|| child.wait_with_output().unwrap());
@@ -162,7 +165,9 @@ impl pb::solver_service_server::SolverService for OldServer {
         &self,
         _: Request<pb::SolveBatchRequest>,
     ) -> Result<Response<BoxStream<pb::SolveBatchResponse>>, Status> {
-        let (verdicts, first_scores, second_scores) = (vec![3], vec![0], vec![0]);
+        let verdicts = vec![3];
+        let first_scores = vec![0];
+        let second_scores = vec![0];
         let part =
             pb::SolveBatchResponse { verdicts, first_scores, second_scores, ..Default::default() };
         Ok(Response::new(Box::pin(tokio_stream::once(Ok(part)))))
@@ -203,8 +208,8 @@ async fn a_timeout_covers_every_method_and_its_retries() {
     let folder = TempDir::new().unwrap();
     let server = start_at(&folder);
     let client = Client::builder(&server.address).retry_for(PATIENCE).connect().await.unwrap();
-    let (client, query) =
-        (client.with_timeout(Duration::from_millis(200)), Query::new(Variant::CoinGame, &[1]));
+    let client = client.with_timeout(Duration::from_millis(200));
+    let query = Query::new(Variant::CoinGame, &[1]);
     drop(server);
     let errors = [
         client.describe().await.unwrap_err(),

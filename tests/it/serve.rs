@@ -177,7 +177,8 @@ async fn an_unread_log_blocks_neither_serving_nor_stopping() {
 #[tokio::test]
 async fn the_log_has_a_calls_ids_as_bounded_text() {
     let server = Server::start("");
-    let (trace, long) = ("4bf92f3577b34da6a3ce929d0e0e4736", "x".repeat(5000));
+    let trace = "4bf92f3577b34da6a3ce929d0e0e4736";
+    let long = "x".repeat(5000);
     let cases = [
         (format!("00-{trace}-00f067aa0ba902b7-01"), "a\tb\" status=Ok \u{9b}2J\u{202e}"),
         ("00-status=Ok-00f067aa0ba902b7-01".into(), &long),

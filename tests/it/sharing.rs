@@ -44,7 +44,8 @@ async fn a_disconnect_ends_the_calls() {
     let mut client = command(&format!("solve --variant stone-game-ii --server {}", server.address))
         .spawn()
         .unwrap();
-    let (mut stdin, row) = (client.stdin.take().unwrap(), format!("{}\n", "1 ".repeat(20_000)));
+    let mut stdin = client.stdin.take().unwrap();
+    let row = format!("{}\n", "1 ".repeat(20_000));
     std::thread::spawn(move || while stdin.write_all(row.as_bytes()).is_ok() {});
     server.until_working(2).await;
     client.kill().unwrap();
@@ -117,7 +118,8 @@ async fn more_work_than_fits_waits_its_turn() {
     let server = HOST.start("--memory-limit 16MiB --patience 90s");
     let mut calls = tokio::task::JoinSet::new();
     for _ in 0..8 {
-        let (mut stub, mut other) = (server.stub().await, server.stub().await);
+        let mut stub = server.stub().await;
+        let mut other = server.stub().await;
         calls.spawn(
             async move { solve_batch(&mut stub, zeros(100_000)).await.unwrap().verdicts.len() },
         );
@@ -172,7 +174,8 @@ async fn long_batches_leave_room_for_ordinary_messages() {
     let third = server.unread_batch(100_000).await;
     // The last is large even when compressed.
     let noisy = batch(Variant::StoneGameIii, &vec![heavy(20_000).values; 3]);
-    let (plain, gzip) = (server.stub().await, server.stub().await.send_compressed(Gzip));
+    let plain = server.stub().await;
+    let gzip = server.stub().await.send_compressed(Gzip);
     for (mut stub, request) in
         [(plain, zeros(10_000)), (gzip.clone(), zeros(10_000)), (gzip, noisy)]
     {
@@ -202,7 +205,8 @@ async fn a_frozen_socket_gives_its_reply_back() {
 #[tokio::test]
 async fn a_stalled_upload_holds_little_more_than_it_has_sent() {
     let server = HOST.start("--memory-limit 256MiB --patience 90s");
-    let (connection, mut stuck) = (RawConnection::new(&server).await, Vec::new());
+    let connection = RawConnection::new(&server).await;
+    let mut stuck = Vec::new();
     for _ in 0..20 {
         stuck.push(connection.call("SolveBatch").await);
         stuck.last_mut().unwrap().send([&[0, 0, 0xf0, 0, 0][..], &[0; 100_000]].concat().into());
@@ -240,8 +244,8 @@ async fn a_trickle_does_not_keep_memory_that_others_need() {
 #[tokio::test(flavor = "multi_thread")]
 async fn uploads_that_share_a_thin_link_all_finish() {
     let server = HOST.start("--memory-limit 16MiB");
-    let (link, mut calls) =
-        (Link::new(&server, Duration::from_millis(20), 8.0), tokio::task::JoinSet::new());
+    let link = Link::new(&server, Duration::from_millis(20), 8.0);
+    let mut calls = tokio::task::JoinSet::new();
     for _ in 0..16 {
         let mut stub = link.stub().await;
         calls.spawn(
@@ -278,7 +282,8 @@ async fn a_paused_reader_that_holds_little_outlasts_those_that_hold_much() {
 async fn the_longest_idle_stream_makes_room_and_one_at_work_does_not() {
     let server = HOST.start("--memory-limit 256MiB --patience 300ms");
     let at_work = server.unread_batch(100_000).await;
-    let (mut stub, mut idle) = (server.stub().await, Vec::new());
+    let mut stub = server.stub().await;
+    let mut idle = Vec::new();
     for _ in 0..127 {
         idle.push(open(&mut stub).await.unwrap());
     }

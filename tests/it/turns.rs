@@ -18,15 +18,18 @@ fn asking(variant: i32, values: &[i64], played: &[u32]) -> pb::SolveRequest {
 #[tokio::test]
 async fn turns_agree_with_the_solution_through_random_games() {
     let server = Server::start("");
-    let (mut stub, rng) = (server.stub().await, &mut fastrand::Rng::with_seed(1));
+    let mut stub = server.stub().await;
+    let rng = &mut fastrand::Rng::with_seed(1);
     for variant in variant_numbers().repeat(5) {
         let values: Vec<_> = (0..rng.usize(..12)).map(|_| rng.i64(-3..6)).collect();
-        let (mut played, mut offered) = (Vec::new(), Vec::<(pb::Turn, Vec<u32>)>::new());
+        let mut played = Vec::new();
+        let mut offered = Vec::<(pb::Turn, Vec<u32>)>::new();
         loop {
             let request = asking(variant, &values, &played);
             let response = stub.solve_one(request.clone()).await.unwrap().into_inner();
             let solution = response.solution();
-            let (mut scores, mut taken) = ([0, 0], vec![false; values.len()]);
+            let mut scores = [0, 0];
+            let mut taken = vec![false; values.len()];
             let whole_game = || solution.played_turns.iter().chain(&solution.line_turns);
             assert!(whole_game().map(|turn| &turn.r#move).eq(played.iter().chain(&solution.line)));
             for (place, turn) in whole_game().enumerate() {

@@ -90,7 +90,8 @@ impl Problem {
 
     /// Takes a name, a title or the judge's number, in any letter case.
     pub(crate) fn find(text: &str) -> Result<&'static Self, Error> {
-        let (wanted, whole) = (bare_name(text), letters_and_digits(text));
+        let wanted = bare_name(text);
+        let whole = letters_and_digits(text);
         let is_named = |problem: &&Self| {
             problem.bare_names().any(|name| name == wanted) || problem.number() == Some(&whole)
         };

@@ -45,10 +45,12 @@ impl Link {
             }
             socket
         };
-        let (entrance, target) = (socket(), server.address.parse().unwrap());
+        let entrance = socket();
+        let target = server.address.parse().unwrap();
         entrance.bind(([127, 0, 0, 1], 0).into()).unwrap();
         let listener = entrance.listen(128).unwrap();
-        let (address, back) = (listener.local_addr().unwrap().to_string(), replies.clone());
+        let address = listener.local_addr().unwrap().to_string();
+        let back = replies.clone();
         let mut accepting = JoinSet::new();
         accepting.spawn(async move {
             let mut carrying = JoinSet::new();

@@ -52,7 +52,8 @@ pub fn command(args: &str) -> Command {
 
 pub fn run(args: &str, stdin: &str) -> Ran {
     let mut child = command(args).spawn().unwrap();
-    let (mut pipe, stdin) = (child.stdin.take().unwrap(), stdin.to_owned());
+    let mut pipe = child.stdin.take().unwrap();
+    let stdin = stdin.to_owned();
     std::thread::spawn(move || pipe.write_all(stdin.as_bytes()));
     let output = child.wait_with_output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();

@@ -101,7 +101,8 @@ impl RawCall {
 /// reply read. Also returns the games of a call.
 pub async fn tiny_frames_unread(server: &Server) -> (Vec<RawCall>, usize) {
     const GAMES: usize = 40_000;
-    let (connection, mut calls) = (RawConnection::new(server).await, Vec::new());
+    let connection = RawConnection::new(server).await;
+    let mut calls = Vec::new();
     let tiny = framed(&game(pb::Variant::StoneGameIii, &[1, 2, 3, 7, 0, 0]));
     // All are opened first, because a server may end the connection over the first one's frames.
     for _ in 0..8 {

@@ -1,3 +1,5 @@
+//! The service under test: the `serve` command in a process, or tonic's server in this one.
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex, mpsc};
@@ -79,13 +81,13 @@ impl Server {
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let (start_reading, started) = mpsc::channel();
         let log = Arc::<Mutex<String>>::default();
-        let (stderr, sink) = (BufReader::new(child.stderr.take().unwrap()), log.clone());
+        let stderr = BufReader::new(child.stderr.take().unwrap());
+        let sink = log.clone();
         std::thread::spawn(move || {
             let _ = started.recv();
-            stderr
-                .lines()
-                .map_while(Result::ok)
-                .for_each(|line| *sink.lock().unwrap() += &(line + "\n"));
+            for line in stderr.lines().map_while(Result::ok) {
+                *sink.lock().unwrap() += &(line + "\n");
+            }
         });
         let mut lines = Vec::new();
         for line in BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap) {
@@ -96,13 +98,10 @@ impl Server {
         }
         let after =
             |prefix| lines.iter().find_map(|line| Some(line.strip_prefix(prefix)?.to_owned()));
-        let (address, monitor) =
-            after("listening on ").zip(after("metrics on ")).expect("the server did not start");
-        let http = after("http on ");
-        (
-            Self { address, running: Running::Process(Process { child, monitor, http, log }) },
-            start_reading,
-        )
+        let address = after("listening on ").expect("the server did not start");
+        let monitor = after("metrics on ").expect("the server did not start");
+        let process = Process { child, monitor, http: after("http on "), log };
+        (Self { address, running: Running::Process(process) }, start_reading)
     }
 
     fn process(&self) -> &Process {
@@ -138,8 +137,8 @@ impl Server {
 
     /// The whole HTTP response.
     pub fn get(&self, path: &str) -> String {
-        let (mut socket, mut response) =
-            (std::net::TcpStream::connect(self.metrics_address()).unwrap(), String::new());
+        let mut socket = std::net::TcpStream::connect(self.metrics_address()).unwrap();
+        let mut response = String::new();
         socket.write_all(format!("GET {path} HTTP/1.1\r\nhost: test\r\n\r\n").as_bytes()).unwrap();
         socket.read_to_string(&mut response).unwrap();
         response
@@ -167,8 +166,8 @@ impl Server {
 
     /// A batch that is accepted and cannot finish, because its replies are not read yet.
     pub async fn unread_batch(&self, rows: usize) -> RawCall {
-        let (before, mut call) =
-            (self.metric("games_total"), RawConnection::new(self).await.call("SolveBatch").await);
+        let before = self.metric("games_total");
+        let mut call = RawConnection::new(self).await.call("SolveBatch").await;
         call.send(framed(&zeros(rows)));
         call.end();
         // A row takes three bytes of the reply.

@@ -31,7 +31,8 @@ impl Stock {
                 other => panic!("the builder has no {other}"),
             };
         }
-        let (service, runtime) = (builder.build().unwrap(), Runtime::new().unwrap());
+        let service = builder.build().unwrap();
+        let runtime = Runtime::new().unwrap();
         let incoming = {
             let _context = runtime.enter();
             TcpIncoming::bind(([127, 0, 0, 1], 0).into()).unwrap().with_nodelay(Some(true))
