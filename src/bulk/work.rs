@@ -42,6 +42,7 @@ pub(super) fn process(job: Job, run: &Run, pace: &mut Pace, stop: &CancellationT
         admission: Admission::default(),
         pending: Pending::for_block(&block, run),
         drops_text: false,
+        has_lost_games: false,
         rendered: Rendered { source, ..Rendered::default() },
     };
     let notes = worker.read(&block);
@@ -99,6 +100,8 @@ struct Worker<'a, 'p> {
     pending: Pending<'a>,
     /// Whether `--keep` has failed to copy some record's columns.
     drops_text: bool,
+    /// Whether a whole batch has failed, so that its games have no results.
+    has_lost_games: bool,
     rendered: Rendered,
 }
 
@@ -170,13 +173,20 @@ impl Worker<'_, '_> {
 
     /// Empties `pending`. Blocks while the machine has no memory for its games.
     fn solve_and_render(&mut self) {
+        // Later results would hide the gap that the lost games have left.
+        if self.has_lost_games {
+            return;
+        }
         let batch = take(&mut self.pending.batch);
         let labels = self.pending.labels.take_stored();
         let estimate = take(&mut self.pending.estimate);
         let _memory = self.run.allowance.take(estimate.cost().bytes);
         match self.solve(&batch) {
             Ok(solutions) => self.render(batch, labels, &solutions),
-            Err(failure) => self.rendered.failure = Some(failure),
+            Err(failure) => {
+                self.has_lost_games = true;
+                self.rendered.failure = Some(failure);
+            }
         }
     }
 

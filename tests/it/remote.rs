@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::time::Duration;
 
+use prost::Message;
 use stonegame::client::Client;
 use stonegame::{BatchQuery, ErrorKind, Query, Rules, Variant};
 use tempfile::TempDir;
@@ -146,7 +147,21 @@ async fn a_row_with_one_wide_value_goes_as_varints_if_only_they_fit() {
 }
 
 /// Knows only the schema's first fields, and so answers every game as a tie at its opening.
-struct OldServer;
+struct OldServer {
+    /// A batch whose message is smaller than this fails.
+    smallest_batch: usize,
+}
+
+impl OldServer {
+    /// Returns the server's address.
+    fn start(self) -> String {
+        let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into()).unwrap();
+        let address = incoming.local_addr().unwrap().to_string();
+        let service = pb::solver_service_server::SolverServiceServer::new(self);
+        tokio::spawn(tonic::transport::Server::builder().serve_with_incoming(service, incoming));
+        address
+    }
+}
 
 #[tonic::async_trait]
 impl pb::solver_service_server::SolverService for OldServer {
@@ -163,8 +178,11 @@ impl pb::solver_service_server::SolverService for OldServer {
 
     async fn solve_batch(
         &self,
-        _: Request<pb::SolveBatchRequest>,
+        request: Request<pb::SolveBatchRequest>,
     ) -> Result<Response<BoxStream<pb::SolveBatchResponse>>, Status> {
+        if request.get_ref().encoded_len() < self.smallest_batch {
+            return Err(Status::permission_denied("not this batch"));
+        }
         let verdicts = vec![3];
         let first_scores = vec![0];
         let second_scores = vec![0];
@@ -183,11 +201,7 @@ impl pb::solver_service_server::SolverService for OldServer {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_reply_that_lacks_what_was_asked_is_an_error_that_says_to_upgrade() {
-    let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into()).unwrap();
-    let address = incoming.local_addr().unwrap().to_string();
-    let service = pb::solver_service_server::SolverServiceServer::new(OldServer);
-    tokio::spawn(tonic::transport::Server::builder().serve_with_incoming(service, incoming));
-
+    let address = OldServer { smallest_batch: 0 }.start();
     let client = Client::builder(&address).connect().await.unwrap();
     let query = Query::new(Variant::StoneGameIii, &[1, 2]).played(&[1]);
     let batch = BatchQuery::new(Variant::StoneGameIii, &[1, 2], &[2]).played(&[1], &[1]);
@@ -201,6 +215,18 @@ async fn a_reply_that_lacks_what_was_asked_is_an_error_that_says_to_upgrade() {
     ] {
         assert_mentions(&error, &["upgrade the server"]);
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn no_result_is_written_after_a_batch_that_failed() {
+    let address = OldServer { smallest_batch: 1000 }.start();
+    // The two rows share a block of the file, but a long row has a batch to itself.
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    write!(file, "1 2\n{}\n", "0 ".repeat(70_000)).unwrap();
+    let path = file.path().display();
+    let ran = run(&format!("solve --variant 1406 --server {address} {path}"), "");
+    assert_eq!((ran.code, &ran.stdout[..]), (2, ""));
+    assert_mentions(&ran.stderr, &["not this batch"]);
 }
 
 #[tokio::test]
