@@ -13,6 +13,8 @@ pub(super) const COPIES: u64 = 2;
 
 /// Each 2 MiB of the memory limit allows one call.
 const BYTES_PER_CALL: u64 = 2 << 20;
+/// Under a small limit, these calls' buffers pass their share. They then come out of the 128 MiB
+/// that the process may use beyond the limit.
 const FEWEST_CALLS: u64 = 128;
 const MOST_CALLS: u64 = 1 << 20;
 

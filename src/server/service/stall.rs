@@ -87,11 +87,12 @@ impl<'a> StallWatch<'a> {
             if slow >= patience {
                 mark_leases(&mut marks);
             }
-            if marks.is_in_the_way()
-                || (slow >= LONG_STALL && self.shared.call_slots.slots.are_all_taken())
-            {
+            let blocks_a_slot = slow >= LONG_STALL && self.shared.call_slots.slots.are_all_taken();
+            let blocks_memory = marks.is_in_the_way();
+            if blocks_memory || blocks_a_slot {
+                let needed = if blocks_memory { "memory" } else { "place among the open calls" };
                 return format!(
-                    "for {}s while others needed its memory (so before {}; raise {})",
+                    "for {}s while others needed its {needed} (so before {}; raise {})",
                     slow.as_secs(),
                     names.stall_timeout,
                     names.memory_limit,
