@@ -32,11 +32,11 @@ mod engine;
 pub(crate) mod http;
 #[cfg(feature = "cli")]
 mod layers;
+mod poll_when_woken;
 #[cfg(feature = "cli")]
 pub(crate) mod process;
 #[cfg(feature = "cli")]
 mod routes;
-mod seldom;
 pub(crate) mod service;
 mod stream_reset;
 #[cfg(feature = "cli")]

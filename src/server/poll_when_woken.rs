@@ -10,7 +10,7 @@ use std::task::{Context, Poll, Wake, Waker};
 
 /// The inner future must wake its task whenever it can go on, which a `poll_fn` over a counter
 /// does not.
-pub(crate) struct Seldom<F> {
+pub(crate) struct PollWhenWoken<F> {
     future: Pin<Box<F>>,
     /// The waker of the last poll, if that poll was pending.
     alarm: Option<Arc<Alarm>>,
@@ -29,13 +29,13 @@ impl Wake for Alarm {
     }
 }
 
-impl<F> Seldom<F> {
+impl<F> PollWhenWoken<F> {
     pub(crate) fn new(future: F) -> Self {
         Self { future: Box::pin(future), alarm: None }
     }
 }
 
-impl<F: Future> Future for Seldom<F> {
+impl<F: Future> Future for PollWhenWoken<F> {
     type Output = F::Output;
 
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<F::Output> {
@@ -65,16 +65,16 @@ mod tests {
     async fn it_is_polled_when_woken_or_moved_and_not_otherwise() {
         let (sender, mut receiver) = tokio::sync::oneshot::channel();
         let polls = Cell::new(0);
-        let mut seldom = Seldom::new(poll_fn(|cx| {
+        let mut future = PollWhenWoken::new(poll_fn(|cx| {
             polls.set(polls.get() + 1);
             receiver.poll_unpin(cx)
         }));
-        assert!((&mut seldom).now_or_never().is_none());
+        assert!((&mut future).now_or_never().is_none());
         for _ in 0..10 {
-            assert!(poll_fn(|cx| Poll::Ready(seldom.poll_unpin(cx))).await.is_pending());
+            assert!(poll_fn(|cx| Poll::Ready(future.poll_unpin(cx))).await.is_pending());
         }
         assert!((2..5).contains(&polls.get()), "{polls:?}");
-        let (received, ()) = tokio::join!(seldom, async { sender.send(7).unwrap() });
+        let (received, ()) = tokio::join!(future, async { sender.send(7).unwrap() });
         assert_eq!(received, Ok(7));
     }
 }

@@ -23,8 +23,8 @@ use super::monitor;
 use super::secrets::Secrets;
 use crate::server::engine::{Budget, Slots};
 use crate::server::http::{self, HttpServices};
+use crate::server::poll_when_woken::PollWhenWoken;
 use crate::server::routes::{Offers, Services, offers, wrong_port};
-use crate::server::seldom::Seldom;
 use crate::server::service::{Counted, Refusal, SolverService};
 use crate::server::transport::{
     Failure, Listener, Peer, ShortConnections, Socket, Tls, Transport, accept,
@@ -158,7 +158,7 @@ impl Server {
                         let _counted = Counted::new(&counters.connections);
                         tokio::select! {
                             () = server.serve(protocol, true, socket, peer) => {}
-                            () = Seldom::new(slot.activity.evicted()) => {
+                            () = PollWhenWoken::new(slot.activity.evicted()) => {
                                 counters.refused(Refusal::Idle);
                             }
                         }

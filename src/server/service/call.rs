@@ -38,7 +38,7 @@ use super::shared::{Shared, shutting_down};
 use super::stall::StallWatch;
 use super::unframed::Unframed;
 use crate::server::engine::{Caller, Owner, Slot};
-use crate::server::seldom::Seldom;
+use crate::server::poll_when_woken::PollWhenWoken;
 use crate::server::stream_reset::StreamReset;
 
 /// How long the client of an interrupted call has to read its status before the stream is reset.
@@ -146,7 +146,7 @@ impl Call {
         tokio::select! {
             biased;
             () = outbox.closed() => None,
-            status = Seldom::new(self.interruption(&stall_watch, outbox)) => Some(status),
+            status = PollWhenWoken::new(self.interruption(&stall_watch, outbox)) => Some(status),
             never = answer => never,
         }
     }

@@ -18,7 +18,7 @@ use super::stall::StallWatch;
 use super::unframed::Unframed;
 use super::upload::{Incoming, Upload, cut_short};
 use crate::server::engine::{Activity, Busy, Lease, Owner};
-use crate::server::seldom::Seldom;
+use crate::server::poll_when_woken::PollWhenWoken;
 use crate::solver::Pace;
 
 /// Parsing this much protobuf usually takes less time than handing it to another thread.
@@ -44,7 +44,7 @@ pub(super) struct Requests<'a> {
     unframed: Option<&'a Unframed>,
     stall_watch: &'a StallWatch<'a>,
     /// `None` for a call that goes on through a drain.
-    draining: Option<Seldom<WaitForCancellationFutureOwned>>,
+    draining: Option<PollWhenWoken<WaitForCancellationFutureOwned>>,
     /// Whether the call has one request. A drain lets it finish an upload that has begun.
     has_one_request: bool,
     activity: &'a Activity,
@@ -65,7 +65,7 @@ impl<'a> Requests<'a> {
         activity: &'a Activity,
     ) -> Self {
         // A child token spares this call from contending for the lock of the shared parent.
-        let draining = Some(Seldom::new(shared.draining.child_token().cancelled_owned()));
+        let draining = Some(PollWhenWoken::new(shared.draining.child_token().cancelled_owned()));
         Self {
             shared,
             owner,

@@ -34,7 +34,7 @@ use super::tls::{ClientCertificate, Tls};
 use super::traffic::{Traffic, time_on_a_slow_link};
 use super::windows::{self, Windows};
 use crate::server::engine::Budget;
-use crate::server::seldom::Seldom;
+use crate::server::poll_when_woken::PollWhenWoken;
 
 const STREAMS: u32 = 128;
 const MAX_HEADER_BYTES: u32 = 8 << 10;
@@ -173,7 +173,7 @@ impl<S: HttpService + Sync> Transport<S> {
             tokio::select! {
                 biased;
                 served = self.serve_streams(frames, &traffic, peer) => served?,
-                () = Seldom::new(self.time_to_cut_off(peer)) => return Ok(()),
+                () = PollWhenWoken::new(self.time_to_cut_off(peer)) => return Ok(()),
             }
             let mut unread = tokio::io::sink();
             let _ = timeout(self.linger(&traffic), tokio::io::copy(&mut io, &mut unread)).await;
@@ -182,7 +182,7 @@ impl<S: HttpService + Sync> Transport<S> {
         tokio::select! {
             biased;
             served = serving => served,
-            () = Seldom::new(out_of_time) => Ok(()),
+            () = PollWhenWoken::new(out_of_time) => Ok(()),
         }
     }
 
@@ -198,7 +198,7 @@ impl<S: HttpService + Sync> Transport<S> {
         peer: &Peer,
     ) -> Result<(), Failure> {
         let mut connection = in_time(settings().handshake::<_, SendBuffer>(io)).await??;
-        let mut leave = Seldom::new(self.time_to_leave(peer));
+        let mut leave = PollWhenWoken::new(self.time_to_leave(peer));
         let mut leaving = false;
         let mut missed_ping = pin!(keep_alive(connection.ping_pong(), traffic, peer.activity()));
         let mut windows = Windows::new(&self.wide_windows, traffic);

@@ -19,7 +19,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tower_service::Service;
 
 use super::request_body::RequestBody;
-use crate::server::seldom::Seldom;
+use crate::server::poll_when_woken::PollWhenWoken;
 use crate::server::stream_reset::StreamReset;
 
 /// The body is polled only while fewer of its buffers than this wait to be written.
@@ -88,7 +88,7 @@ pub(super) async fn serve(
             Ok(_) => return,
             Err(_panic) => Reason::INTERNAL_ERROR,
         },
-        reason = Seldom::new(reset.requested()) => reason,
+        reason = PollWhenWoken::new(reset.requested()) => reason,
     };
     respond.send_reset(reason);
 }
