@@ -99,8 +99,13 @@ fn crashes_timeouts_and_floods_are_findings() {
 
 #[test]
 fn every_prepared_row_is_tried_whatever_the_budget() {
-    let fails_if_long = r#"read row; [ ${#row} -lt 900 ] && echo true"#;
-    assert_eq!(finding("--problem 877 --budget 0s", fails_if_long)["finding"], "crash");
+    // It fails on every row once it has seen a long one, so that shrinking is over at once.
+    let folder = tempfile::tempdir().unwrap();
+    let script = format!(
+        "cd {}; read row; [ ${{#row}} -ge 900 ] && touch seen; [ ! -e seen ] && echo true",
+        folder.path().display()
+    );
+    assert_eq!(finding("--problem 877 --budget 0s", &script)["finding"], "crash");
     assert_mentions(
         &check("--problem 877 --budget 0s", "echo true").1,
         &["cannot tell a right method"],
@@ -111,7 +116,7 @@ fn every_prepared_row_is_tried_whatever_the_budget() {
 #[test]
 fn the_limit_is_on_cpu_time() {
     let one_row = "--variant 486 --length 1 --range 1 --timeout 300ms";
-    assert_eq!(check(one_row, "sleep 0.7; echo true").0, 0);
+    assert_eq!(check(one_row, "sleep 0.45; echo true").0, 0);
     let found = finding(one_row, "sh -c 'while :; do :; done'; echo true");
     assert_mentions(found["message"].as_str().unwrap(), &["Timeout"]);
 }

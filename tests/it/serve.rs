@@ -161,8 +161,11 @@ async fn an_unread_log_blocks_neither_serving_nor_stopping() {
     for read_at_last in [false, true] {
         let (mut server, start_reading) = Server::spawn_with_unread_log(command(ANY_PORT));
         let mut stub = server.stub().await;
-        for _ in 0..8000 {
-            assert_eq!(stub.solve_one(classic()).await.unwrap().into_inner().scores(), (6, 7));
+        for _ in 0..4000 {
+            // A long id fills the log's backlog in fewer calls.
+            let mut request = tonic::Request::new(classic());
+            request.metadata_mut().insert("x-request-id", "x".repeat(128).parse().unwrap());
+            assert_eq!(stub.solve_one(request).await.unwrap().into_inner().scores(), (6, 7));
         }
         assert!(server.metric("dropped_log_lines_total") > 0);
         if read_at_last {

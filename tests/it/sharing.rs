@@ -194,7 +194,8 @@ async fn a_frozen_socket_gives_its_reply_back() {
     let link = Link::new(&server, Duration::ZERO, 3.2);
     let lined =
         SolveRequest { include_line: true, ..game(Variant::PredictTheWinner, &vec![0; 6_000_000]) };
-    let mut stub = link.stub().await;
+    // Uncompressed, the request would take many seconds on this link.
+    let mut stub = link.stub().await.send_compressed(Gzip);
     let _responses = stub.solve(tokio_stream::iter([lined])).await.unwrap();
     eventually("it is solved", || server.metric("games_total") == 1).await;
     link.freeze();

@@ -1,3 +1,5 @@
+//! Requests that many tests send, and ways to collect their replies.
+
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::{Status, Streaming};
