@@ -13,11 +13,11 @@ use crate::solver::{
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct GameName {
     pub(crate) variant: Variant,
-    /// The problem whose title or number it is. That brings its rule and its kind of answer.
+    /// The problem whose title or number the name is. The problem brings a rule and a kind of answer.
     problem: Option<&'static Problem>,
 }
 
-/// Every name, as [`bare_name`] gives it. Of two that are spelt alike, the later one here counts.
+/// Every name, as [`bare_name`] gives it. Of two names that are spelt alike, the one added later counts.
 pub(crate) static NAMES: LazyLock<BTreeMap<String, GameName>> = LazyLock::new(|| {
     let mut names = BTreeMap::new();
     for &variant in Variant::ALL {
@@ -116,8 +116,8 @@ impl Resolver {
         let GameName { variant, problem: named } = self.name(own).ok_or_else(|| {
             Variant::unknown("neither the record nor --variant names a variant", Variant::name)
         })?;
-        let rules =
-            own.rules.or(flags.rules).or(named.map(|named| named.rules).unwrap_or_default());
+        let rules_of_the_name = named.map(|named| named.rules).unwrap_or_default();
+        let rules = own.rules.or(flags.rules).or(rules_of_the_name);
         if let Some(problem) = problem {
             check_is_of(problem, variant, rules)?;
         }
@@ -156,4 +156,67 @@ fn check_is_of(problem: &Problem, variant: Variant, rules: Rules) -> Result<(), 
         problem.name
     );
     Err(Error::new(ErrorKind::InvalidInput, message))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn named(name: &str) -> Choices {
+        Choices { name: Some(name.parse().unwrap()), ..Choices::default() }
+    }
+
+    fn with_flags(flags: Choices) -> Resolver {
+        Resolver { flags, problem: None }
+    }
+
+    fn with_problem(name: &str) -> Resolver {
+        Resolver { problem: Some(Problem::find(name).unwrap()), ..Resolver::default() }
+    }
+
+    fn taking(max_take: u32, choices: Choices) -> Choices {
+        Choices { rules: Rules::default().max_take(max_take), ..choices }
+    }
+
+    #[test]
+    fn a_records_name_counts_unless_it_only_repeats_the_flags_variant() {
+        let resolver = with_flags(named("Deque"));
+        for (own, variant, answer) in [
+            (Choices::default(), Variant::PredictTheWinner, AnswerKind::Margin),
+            (named("predict-the-winner"), Variant::PredictTheWinner, AnswerKind::Margin),
+            (named("Removal Game"), Variant::PredictTheWinner, AnswerKind::FirstScore),
+            (named("stone-game-iii"), Variant::StoneGameIii, AnswerKind::Winner),
+        ] {
+            let question = resolver.resolve(&own).unwrap();
+            assert_eq!((question.variant, question.answer), (variant, answer), "{own:?}");
+        }
+        let nameless = Resolver::default().resolve(&Choices::default());
+        assert_eq!(nameless.unwrap_err().kind(), ErrorKind::UnknownVariant);
+    }
+
+    #[test]
+    fn a_rule_is_the_records_then_the_flags_then_the_names() {
+        for (own, flag, wanted) in [(4, 5, 4), (0, 5, 5), (0, 0, 2)] {
+            let resolver = with_flags(taking(flag, named("Coins in a Line II")));
+            let question = resolver.resolve(&taking(own, Choices::default())).unwrap();
+            assert_eq!(question.rules.max_take, wanted);
+        }
+    }
+
+    #[test]
+    fn under_a_problem_a_record_may_repeat_its_game_but_not_change_it() {
+        let resolver = with_problem("leetcode-1406");
+        assert!(resolver.resolve(&taking(3, named("stone-game-iii"))).is_ok());
+        assert!(resolver.resolve(&taking(2, Choices::default())).is_err());
+        // These two have no rule, so only the variant differs.
+        assert!(with_problem("leetcode-486").resolve(&named("pizza")).is_err());
+    }
+
+    #[test]
+    fn a_variant_and_a_name_must_agree() {
+        let deque: GameName = "Deque".parse().unwrap();
+        assert_eq!(GameName::of_both(Variant::PredictTheWinner, deque), Ok(deque));
+        assert!(GameName::of_both(Variant::Pizza, deque).is_err());
+        assert!("Coins in a Line II".parse::<Variant>().is_err());
+    }
 }

@@ -137,6 +137,9 @@ fn has_a_word(text: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::solver::Variant;
+
+    const ROW: [i64; 4] = [1, 5, 233, 7];
 
     fn split(text: &str) -> Vec<&str> {
         TypedMoves::of(text).collect()
@@ -176,6 +179,30 @@ mod tests {
         assert_eq!(split("[3, 1"), ["[3", "1"]);
         assert_eq!(split("3 -> 1.."), ["3", "->", "1."]);
         assert_eq!(split("'3, 1"), ["'3", "1"]);
+    }
+
+    #[test]
+    fn a_position_stops_at_the_first_illegal_move() {
+        let pace = &mut Pace::unchecked();
+        let mut position = Query::new(Variant::PredictTheWinner, &ROW).opening(pace).unwrap();
+        let error = position.advance_typed("R, R, X, L", pace).unwrap_err();
+        assert_eq!(error.illegal_index(), Some(2));
+        assert_eq!(position.played(), [3, 2]);
+    }
+
+    #[test]
+    fn an_illegal_move_has_the_earlier_losses_only_if_they_were_asked_for() {
+        let plain = Query::new(Variant::PredictTheWinner, &ROW);
+        for (query, losses) in [(plain, &[][..]), (plain.include_losses(), &[444])] {
+            let mut numbers = Vec::new();
+            let read = query.after_typed("R, X", &mut numbers, &mut Pace::unchecked());
+            assert_eq!(read.unwrap_err().losses(), losses);
+        }
+    }
+
+    #[test]
+    fn the_count_leaves_room_for_one_move_after_the_end() {
+        assert_eq!(most_typed_moves("1 1 1 1 1 1", 3), 4);
     }
 
     #[test]

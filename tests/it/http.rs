@@ -359,6 +359,19 @@ fn grpc_on_the_http_port_is_shown_the_way() {
     assert_mentions(&ran.stderr, &[&format!("For gRPC, use {} (--listen)", server.address)]);
 }
 
+#[tokio::test]
+async fn json_on_the_grpc_port_is_shown_the_way() {
+    let server = start("");
+    let connection = RawConnection::new(&server).await;
+    let headers = [("content-type", "application/json")];
+    let call = connection.call_with("stonegame.v1.SolverService/SolveOne", &headers).await;
+    let mut response = call.response.await.unwrap();
+    assert_eq!(response.status(), 415);
+    let body = response.body_mut().data().await.unwrap().unwrap();
+    let way = format!("go to http://{}/", server.http_address());
+    assert_mentions(&String::from_utf8_lossy(&body), &[&way]);
+}
+
 #[test]
 fn play_answers_only_to_loopbacks_names() {
     let mut play = command("play --no-open").spawn().unwrap();

@@ -338,3 +338,126 @@ impl Ledger {
         !self.waiters.is_empty() && (self.stalled_bytes() > self.capacity.large / 2 || !could_move)
     }
 }
+
+/// Each rule at its edge. The tests in `budget.rs` show the rules at work together.
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn without_reserve(capacity: u64) -> Ledger {
+        Ledger::new(Load { all: capacity, large: capacity }, 0)
+    }
+
+    /// The reserve is 40, so a connection's quota of small leases is 10. The headroom begins at 140.
+    fn with_reserve() -> Ledger {
+        Ledger::new(Load { all: 200, large: 160 }, 10)
+    }
+
+    fn hold(ledger: &mut Ledger, caller: Caller, held: u64, claim: u64) -> Ticket {
+        let ticket = ledger.open(caller, claim);
+        ledger.resize(ticket, held);
+        ticket
+    }
+
+    fn hold_stalled(ledger: &mut Ledger, held: u64) {
+        let ticket = hold(ledger, Caller::unique(), held, held);
+        ledger.holders.get_mut(&ticket).unwrap().is_stalled = true;
+    }
+
+    /// A lease that holds `held`, and waits for `wanted`.
+    fn wait(ledger: &mut Ledger, caller: Caller, held: u64, wanted: u64) -> Ticket {
+        let ticket = hold(ledger, caller, held, wanted);
+        ledger.waiters.insert(ticket, (wanted, Waker::noop().clone()));
+        ticket
+    }
+
+    #[test]
+    fn a_waiter_moves_up_only_when_a_lease_of_its_own_caller_or_connection_ends() {
+        let mut ledger = without_reserve(100);
+        let own = Caller::unique().named("team");
+        let oldest = hold(&mut ledger, own, 1, 1);
+        let teammates = hold(&mut ledger, Caller::unique().named("team"), 1, 1);
+        let strangers = hold(&mut ledger, Caller::unique(), 1, 1);
+        let waiter = wait(&mut ledger, own, 0, 100);
+        let older_leases = |ledger: &Ledger| {
+            let holder = &ledger.holders[&waiter];
+            [holder.among_callers.older_leases, holder.among_connections.older_leases]
+        };
+        assert_eq!(older_leases(&ledger), [2, 1]);
+        for (ended, wanted) in [(strangers, [2, 1]), (teammates, [1, 1]), (oldest, [0, 0])] {
+            ledger.close(ended);
+            assert_eq!(older_leases(&ledger), wanted);
+        }
+    }
+
+    #[test]
+    fn an_account_follows_its_leases_and_ends_with_the_last() {
+        let mut ledger = with_reserve();
+        let caller = Caller::unique();
+        let shrinking = hold(&mut ledger, caller, 50, 50);
+        let steady = hold(&mut ledger, caller, 20, 20);
+        ledger.resize(shrinking, 5);
+        let held = ledger.connections.0[&caller.connection].held;
+        assert_eq!([held.all, held.large], [25, 20]);
+        ledger.close(shrinking);
+        assert_eq!(ledger.callers.0[&caller.name].leases, 1);
+        ledger.close(steady);
+        assert!(ledger.callers.0.is_empty() && ledger.connections.0.is_empty());
+    }
+
+    #[test]
+    fn what_large_leases_want_beyond_their_capacity_leaves_the_reserve_whole() {
+        let ledger = with_reserve();
+        assert!(ledger.fits(10, Load { all: 330, large: 300 }));
+        assert!(!ledger.fits(10, Load { all: 331, large: 300 }));
+    }
+
+    #[test]
+    fn a_passing_lease_that_grows_is_counted_once() {
+        for (wanted, is_served) in [(10, true), (11, false)] {
+            let mut ledger = without_reserve(100);
+            hold(&mut ledger, Caller::unique(), 40, 40);
+            wait(&mut ledger, Caller::unique(), 0, 70);
+            let growing = wait(&mut ledger, Caller::unique(), 10, 20);
+            ledger.holders.get_mut(&growing).unwrap().has_passed = true;
+            let last = wait(&mut ledger, Caller::unique(), 0, wanted);
+            ledger.serve();
+            assert_eq!(ledger.holders[&growing].held, 20);
+            assert_eq!(ledger.holders[&last].held > 0, is_served, "{wanted}");
+        }
+    }
+
+    #[test]
+    fn only_small_leases_past_the_quota_keep_a_connection_from_the_headroom() {
+        for (small_leases, would_crowd) in [([5, 5], false), ([5, 6], true)] {
+            let mut ledger = with_reserve();
+            let caller = Caller::unique();
+            hold(&mut ledger, caller, 140, 140);
+            for bytes in small_leases {
+                hold(&mut ledger, caller, bytes, bytes);
+            }
+            assert_eq!(ledger.would_crowd(caller, 1), would_crowd, "{small_leases:?}");
+        }
+    }
+
+    #[test]
+    fn behind_a_blocked_waiter_only_a_growing_lease_counts_as_able_to_move() {
+        for (held, is_held_up) in [(0, true), (5, false)] {
+            let mut ledger = without_reserve(100);
+            hold_stalled(&mut ledger, 20);
+            wait(&mut ledger, Caller::unique(), 0, 90);
+            wait(&mut ledger, Caller::unique(), held, 10);
+            assert_eq!(ledger.is_held_up(), is_held_up, "{held}");
+        }
+    }
+
+    #[test]
+    fn stalled_leases_may_hold_half_while_the_line_moves() {
+        for (stalled, is_held_up) in [(50, false), (51, true)] {
+            let mut ledger = without_reserve(100);
+            hold_stalled(&mut ledger, stalled);
+            wait(&mut ledger, Caller::unique(), 0, 10);
+            assert_eq!(ledger.is_held_up(), is_held_up, "{stalled}");
+        }
+    }
+}

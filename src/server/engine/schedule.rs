@@ -262,4 +262,51 @@ mod tests {
             assert!(simulation.now < 400 * TURN && simulation.whole.members.len() < 10);
         }
     }
+
+    #[test]
+    fn a_removed_job_gets_no_turn_and_leaves_nothing_behind() {
+        let mut whole = Share::whole();
+        whole.add(&[1, 1], 1, "removed");
+        whole.add(&[2, 1], 2, "kept");
+        assert_eq!(whole.remove(&[1, 1], 1), Some("removed"));
+        assert_eq!(whole.members.len(), 1);
+        assert!(whole.has_waiting());
+        assert_eq!(whole.begin_turn(), Some("kept"));
+        assert!(!whole.has_waiting());
+        assert_eq!(whole.remove(&[2, 1], 2), None, "a running job stays");
+        whole.end_turn(&[2, 1], TURN);
+        assert!(whole.members.is_empty());
+    }
+
+    #[test]
+    fn a_long_turn_is_paid_for_but_only_down_to_the_deepest_debt() {
+        let mut whole = Share::whole();
+        for number in 0..100 {
+            whole.add(&[1], number, 1);
+            whole.add(&[2], number, 2);
+        }
+        assert_eq!(whole.begin_turn(), Some(1));
+        whole.end_turn(&[1], 1000 * TURN);
+        let mut turns_of_the_other = 0;
+        while whole.begin_turn() == Some(2) {
+            whole.end_turn(&[2], TURN);
+            turns_of_the_other += 1;
+        }
+        assert_eq!(turns_of_the_other, 3);
+    }
+
+    #[test]
+    fn an_idle_caller_is_remembered_until_it_has_earned_back_its_turn() {
+        let mut whole = Share::whole();
+        whole.add(&[1], 0, 1);
+        whole.add(&[2], 0, 2);
+        assert_eq!(whole.begin_turn(), Some(1));
+        whole.end_turn(&[1], TURN);
+        for members in [2, 1] {
+            assert_eq!(whole.begin_turn(), Some(2));
+            whole.add(&[2], 0, 2);
+            whole.end_turn(&[2], TURN / 2);
+            assert_eq!(whole.members.len(), members);
+        }
+    }
 }

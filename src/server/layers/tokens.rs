@@ -48,3 +48,36 @@ impl Tokens {
         Some((found.token.caller.clone(), found.withdrawn.clone()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn token(caller: &str, secret: &str) -> NamedToken {
+        NamedToken { caller: caller.into(), secret: secret.into() }
+    }
+
+    #[test]
+    fn only_a_whole_secret_names_its_caller() {
+        let tokens = Tokens::default();
+        assert!(tokens.find("").is_none());
+        tokens.replace(vec![token("ann", "apple"), token("bob", "berry")]);
+        assert_eq!(&*tokens.find("berry").unwrap().0, "bob");
+        for wrong in ["", "appl", "apples", "Apple", "ann"] {
+            assert!(tokens.find(wrong).is_none(), "{wrong}");
+        }
+    }
+
+    #[test]
+    fn a_secret_is_withdrawn_when_it_goes_and_not_when_it_is_renamed() {
+        let tokens = Tokens::default();
+        tokens.replace(vec![token("ann", "apple"), token("bob", "berry")]);
+        let [apple, berry] = ["apple", "berry"].map(|secret| tokens.find(secret).unwrap().1);
+        tokens.replace(vec![token("robert", "berry")]);
+        assert!(apple.is_cancelled() && tokens.find("apple").is_none());
+        assert!(!berry.is_cancelled());
+        assert_eq!(&*tokens.find("berry").unwrap().0, "robert");
+        tokens.replace(Vec::new());
+        assert!(berry.is_cancelled());
+    }
+}
