@@ -151,7 +151,7 @@ pub fn against_greedy(row: &[i64], is_circle: bool) -> i64 {
             let end = if start + last < n { start + last } else { start + last - n };
             let (front, back) = (row[start] - margins[start + 1], row[end] - margins[start]);
             let greedy = if (row[start], end) >= (row[end], start) { front } else { back };
-            margins[start] = if (n - last) % 2 == 0 { greedy } else { front.max(back) };
+            margins[start] = if (n - last).is_multiple_of(2) { greedy } else { front.max(back) };
         }
     }
     margins[..if is_circle { n } else { 1 }].iter().fold(i64::MIN, |best, &margin| best.max(margin))
