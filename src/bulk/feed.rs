@@ -30,6 +30,8 @@ pub(super) struct Job {
 pub(crate) struct Feed<'a> {
     run: &'a Run,
     sender: SyncSender<Job>,
+    /// For the blocks' text. The run has another allowance for games, because a worker still holds
+    /// its text's grant while it waits for memory to solve.
     allowance: Arc<Allowance>,
     /// Blocks that wait until the columns of the output are known, and the records in them.
     held: Vec<(Arc<str>, Block)>,

@@ -59,7 +59,8 @@ pub(crate) struct RunSettings {
 struct Run {
     settings: RunSettings,
     renderer: Renderer,
-    /// The input's columns that the output repeats. Set before the first block is sent.
+    /// The input's columns that the output repeats. Set before the first block is sent, unless the
+    /// input ends without showing any. `kept_columns` then sets it to none.
     kept: OnceLock<KeptColumns>,
     allowance: Arc<Allowance>,
     progress: ProgressBar,

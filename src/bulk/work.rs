@@ -142,7 +142,8 @@ impl Worker<'_, '_> {
         Ok(())
     }
 
-    /// Whether this record must start a new batch: the batch is full, or either holds a long row.
+    /// Whether this record must start a new batch: the batch is full, the record's row is long, or
+    /// the batch holds a long row. A long row is alone in its batch, so the mean length shows it.
     #[inline]
     fn must_solve_before(&self, record: &Record, estimate: Estimate) -> bool {
         let batch = &self.pending.batch;

@@ -3,6 +3,9 @@
 //! Start at `grade_file` below. A `Submission` is built into a `Candidate`, an `Exam` puts rows to
 //! the candidate, and a `Report` shows the `Grade`. A new language is an entry in `languages.rs`, and
 //! one file in `harness/`.
+//!
+//! The `Exam` holds the tests. The `Examiner` holds the problem and its limits, and runs and judges
+//! one process in `trial.rs`.
 
 mod canary;
 mod candidate;

@@ -11,7 +11,7 @@ use super::grade::{Grade, Group};
 use crate::puzzles::problems::Bounds;
 use crate::puzzles::suite::{Case, Suite};
 
-/// After this many tests that pass a limit, a candidate fails those that are left.
+/// After running out of time or memory on this many tests, a candidate fails those that are left.
 const MOST_OVERRUNS: usize = 3;
 const RANDOM_GAMES_A_CLASS_PROCESS: usize = 24;
 

@@ -23,7 +23,8 @@ use tonic_prost::ProstCodec;
 use super::socket::{Connector, SignOfLife};
 use crate::wire::pb::solver_service_client::SolverServiceClient;
 
-/// Pings only end a connection that has been given up. Go allows one every five minutes.
+/// Pings serve only to close the connection of a replaced channel. gRPC servers in Go allow one
+/// ping every five minutes.
 const PING_INTERVAL: Duration = Duration::from_secs(330);
 
 /// HTTP/2 servers allow at least 100 streams, and the health check needs one of them.

@@ -45,7 +45,7 @@ use retry::{Progress, Retry};
 
 type Outcome = Result<Solution, Error>;
 
-/// Calls at once, over a client and all its clones.
+/// Batch requests and `solve_all` streams at once, over a client and all its clones.
 pub(crate) const CALLS_IN_FLIGHT: usize = 8;
 
 /// A connection to a server. Clones are cheap and share it. It needs a Tokio runtime.

@@ -113,7 +113,7 @@ impl Retry {
         Self { progress: progress.clone(), ..self }
     }
 
-    /// Gives up after `limit` at the latest, unless a server turns out to be there. The first try
+    /// Gives up after `limit` at the latest, unless a server says that it is busy. The first try
     /// counts too.
     pub(super) fn unreached_for(self, limit: Duration) -> Self {
         Self { patience: self.patience.min(limit), failing_since: Some(Instant::now()), ..self }

@@ -44,7 +44,8 @@ pub(crate) enum Surface {
 
 /// A game's rules, algorithms and costs. `parameter` is the value of the game's rule.
 ///
-/// The required items give scores and analysis. The others are faster ways to the same results.
+/// The required items give scores and analysis. `has_move`, `first_never_loses`, `read` and `effort`
+/// describe the game, so check that their defaults hold for it. The others are faster ways to solve it.
 /// Callers pass only legal moves, and only rows whose absolute sum fits the game's integers.
 pub(crate) trait Game: Sized + 'static {
     const FACTS: Facts;

@@ -18,7 +18,7 @@ pub(crate) fn capacity() -> u64 {
     *CAPACITY
 }
 
-/// One run's share of [`capacity`].
+/// Grants up to [`capacity`] at once. Each allowance counts only its own grants.
 #[derive(Default)]
 pub(crate) struct Allowance {
     taken: Mutex<u64>,

@@ -1,8 +1,8 @@
 //! What this machine has, and the process's share of it.
 //!
 //! The files stand mostly alone. Read `fan_out.rs` first for threads, and `memory.rs` for the memory
-//! that games may use. `ceiling.rs` says how `aligned.rs` and `allocator.rs` keep a server within
-//! its limit.
+//! that games may use. `ceiling.rs` keeps a server within its limit: the command's allocator in
+//! `aligned.rs` reports its blocks there, and `allocator.rs` makes glibc give freed memory back.
 
 #[cfg(feature = "cli")]
 pub(crate) mod abort;

@@ -17,7 +17,8 @@ use crate::solver::{
     total,
 };
 
-// The field numbers of the repeated integers, in `SolveRequest` and `SolveBatchRequest`.
+// The field numbers of the repeated integers. `VALUES` is in both requests, `PLAYED` only in
+// `SolveRequest`, and the others only in `SolveBatchRequest`.
 pub(crate) const VALUES: u32 = 2;
 pub(super) const LENGTHS: u32 = 3;
 pub(crate) const PLAYED: u32 = 5;

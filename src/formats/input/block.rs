@@ -48,7 +48,7 @@ impl Block {
         }
     }
 
-    /// The size of the block's text.
+    /// The size of the block's text, or a rough equivalent for a block that has none.
     pub(crate) fn bytes(&self) -> usize {
         match self {
             Self::Text(text) => text.chunk.bytes.len(),

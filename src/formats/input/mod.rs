@@ -2,10 +2,10 @@
 //!
 //! Start with [`split`] in this file, then read `text.rs` and `block.rs`.
 //!
-//! `detect` chooses the format once. The format's module (`rows`, `json`, `table`, `judge` or
-//! `statement`) then has two jobs. Its `split` runs on the thread that reads, and only finds where each
-//! game's text ends, from line ends, quotes and brackets. Its `read` makes a [`Record`] of that text,
-//! on whichever thread takes the [`Block`].
+//! `detect` chooses the format once. The `split` of the format's module (`rows`, `json`, `table` or
+//! `judge`) runs on the thread that reads, and only finds where each game's text ends, from line ends,
+//! quotes and brackets. [`Block::read`] makes a [`Record`] of that text, on whichever thread takes
+//! the block. `statement` is the exception: its `split` also reads the values.
 
 mod binary;
 mod block;

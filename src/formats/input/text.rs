@@ -12,8 +12,7 @@ use super::workbook::Doubts;
 use crate::solver::Error;
 use crate::system::memory;
 
-/// The most bytes that one read asks for, and so about the size of a chunk. Cutting by bytes is
-/// enough to spread the work over threads, since a costly game is a long one.
+/// The most bytes that one read asks for.
 const READ: usize = 128 << 10;
 /// How much of a line is looked at to tell what kind of line it is.
 const MOST_PEEKED: usize = 64 << 10;

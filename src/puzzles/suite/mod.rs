@@ -168,7 +168,8 @@ impl<'a> Suite<'a> {
         }
     }
 
-    /// Adds a row that the probe accepts at each of the shortest lengths that have such a row.
+    /// Adds up to `probe.rows` rows that the probe accepts, one for each length, shortest first. Of
+    /// the longer lengths it tries only some.
     fn search(&mut self, probe: &Probe, cases: &mut Vec<Case>) {
         let bounds = self.generator.bounds;
         let enough = cases.len() + probe.rows;

@@ -2,7 +2,8 @@
 //!
 //! Read `owner.rs` first: it says who a caller is. The rest is three separate mechanisms.
 //!
-//! - **Time.** `pool.rs` runs jobs in time slices, and `schedule.rs` picks the next job.
+//! - **Time.** `pool.rs` runs jobs in time slices, and `schedule.rs` picks the next job. The
+//!   pool's slots are places on the CPU, and are not those of `slots.rs`.
 //! - **Memory.** `budget.rs` hands out leases, and `ledger.rs` picks the next lease to serve.
 //! - **Open calls and connections.** `slots.rs` limits their number, and evicts idle ones.
 

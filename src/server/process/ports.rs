@@ -31,7 +31,8 @@ use crate::server::transport::{
 };
 use crate::wire::certificates::certificate_advice;
 
-/// The end of the drain delay in which calls that have crossed the GOAWAY can still arrive.
+/// The GOAWAY is sent at most this long before the drain delay ends, so that calls already on their
+/// way are still accepted.
 const TIME_TO_LEAVE: Duration = Duration::from_secs(1);
 /// The end of the drain timeout that is kept for telling unfinished calls that they failed.
 const TIME_TO_FAIL_CALLS: Duration = Duration::from_millis(150);

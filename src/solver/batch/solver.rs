@@ -70,7 +70,8 @@ impl WithGame for Scoring<'_, '_> {
     }
 }
 
-/// The rows that lanes have left to be solved alone.
+/// The rows that lanes have left to be solved alone: the lone rows of the 32-bit pass, those of the
+/// 64-bit pass, and the rows too wide for 64 bits.
 type Unsolved = [Vec<Slot>; 3];
 
 impl WithKernel for &mut Scoring<'_, '_> {

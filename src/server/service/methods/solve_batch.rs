@@ -27,6 +27,7 @@ pub(super) async fn solve_batch(
     requests.expect_no_more_yet()?;
     let BatchRequest { question, mut lengths, mut values, mut played_lengths, mut played } =
         request;
+    // Even `played_lengths` of all zeros asks for `finished` in the reply. Then the zeros can go.
     let is_analysed = question.include != Include::default() || played_lengths.len() > 0;
     if played.len() == 0 {
         played_lengths = Packed::default();
