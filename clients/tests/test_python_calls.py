@@ -199,3 +199,21 @@ def test_a_reply_that_lacks_what_was_asked_says_to_upgrade():
             with pytest.raises(CallError, match="upgrade the server"):
                 call()
     old.stop(None)
+
+
+def test_a_reply_too_many_fails_the_stream():
+    description = pb.DescribeResponse(max_message_bytes=1 << 20).SerializeToString()
+    reply = pb.SolveResponse(solution=pb.Solution(finished=False)).SerializeToString()
+    handlers = {
+        "Describe": grpc.unary_unary_rpc_method_handler(lambda *_: description),
+        "Solve": grpc.stream_stream_rpc_method_handler(
+            lambda requests, _: iter([reply] * (len(list(requests)) + 1))
+        ),
+    }
+    service = grpc.method_handlers_generic_handler("stonegame.v1.SolverService", handlers)
+    faulty = grpc.server(ThreadPoolExecutor(), [service])
+    address = f"127.0.0.1:{faulty.add_insecure_port('127.0.0.1:0')}"
+    faulty.start()
+    with Client(address) as client, pytest.raises(CallError, match="no game asked for"):
+        list(client.solve_stream([Game(III, [1, 2])]))
+    faulty.stop(None)

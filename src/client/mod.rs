@@ -193,17 +193,17 @@ impl Client {
         outcomes: &mut Vec<Outcome>,
     ) -> Result<(), Status> {
         let rest = outcomes.len()..requests.len();
-        let mut answered = 0;
         let sent = stream::iter(rest.clone().map(move |index| requests[index].clone()));
         let mut responses = stub.solve(sent).await?.into_inner();
         while let Some(response) = responses.message().await? {
-            if answered < rest.len() {
-                outcomes.push(outcome_of(response)?);
-                self.note_progress();
+            if outcomes.len() == rest.end {
+                // No retry can mend this: the earlier replies may have gone to the wrong games.
+                return Err(Status::data_loss("a reply came that no game asked for"));
             }
-            answered += 1;
+            outcomes.push(outcome_of(response)?);
+            self.note_progress();
         }
-        check_count(answered, rest.len())
+        check_count(outcomes.len() - rest.start, rest.len())
     }
 
     fn request_for(&self, query: Query) -> Result<pb::SolveRequest, Error> {

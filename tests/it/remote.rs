@@ -146,13 +146,16 @@ async fn a_row_with_one_wide_value_goes_as_varints_if_only_they_fit() {
     assert_eq!(solved.get(0).unwrap().unwrap().line, query.solve().unwrap().line);
 }
 
-/// Knows only the schema's first fields, and so answers every game as a tie at its opening.
-struct OldServer {
+/// Solves nothing. A batch is answered as one tie, with only the schema's first fields.
+#[derive(Default)]
+struct MockServer {
+    /// What any stream is answered with.
+    solutions: Vec<pb::Solution>,
     /// A batch whose message is smaller than this fails.
     smallest_batch: usize,
 }
 
-impl OldServer {
+impl MockServer {
     /// Returns the server's address.
     fn start(self) -> String {
         let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into()).unwrap();
@@ -164,16 +167,16 @@ impl OldServer {
 }
 
 #[tonic::async_trait]
-impl pb::solver_service_server::SolverService for OldServer {
+impl pb::solver_service_server::SolverService for MockServer {
     async fn solve(
         &self,
         _: Request<Streaming<pb::SolveRequest>>,
     ) -> Result<Response<BoxStream<pb::SolveResponse>>, Status> {
-        let outcome = Some(pb::solve_response::Outcome::Solution(Default::default()));
-        Ok(Response::new(Box::pin(tokio_stream::once(Ok(pb::SolveResponse {
-            outcome,
-            ..Default::default()
-        })))))
+        let replies = self.solutions.clone().into_iter().map(|solution| {
+            let outcome = Some(pb::solve_response::Outcome::Solution(solution));
+            Ok(pb::SolveResponse { outcome, ..Default::default() })
+        });
+        Ok(Response::new(Box::pin(tokio_stream::iter(replies))))
     }
 
     async fn solve_batch(
@@ -201,7 +204,8 @@ impl pb::solver_service_server::SolverService for OldServer {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_reply_that_lacks_what_was_asked_is_an_error_that_says_to_upgrade() {
-    let address = OldServer { smallest_batch: 0 }.start();
+    let solutions = vec![pb::Solution::default()];
+    let address = MockServer { solutions, ..MockServer::default() }.start();
     let client = Client::builder(&address).connect().await.unwrap();
     let query = Query::new(Variant::StoneGameIii, &[1, 2]).played(&[1]);
     let batch = BatchQuery::new(Variant::StoneGameIii, &[1, 2], &[2]).played(&[1], &[1]);
@@ -219,7 +223,7 @@ async fn a_reply_that_lacks_what_was_asked_is_an_error_that_says_to_upgrade() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn no_result_is_written_after_a_batch_that_failed() {
-    let address = OldServer { smallest_batch: 1000 }.start();
+    let address = MockServer { smallest_batch: 1000, ..MockServer::default() }.start();
     // The two rows share a block of the file, but a long row has a batch to itself.
     let mut file = tempfile::NamedTempFile::new().unwrap();
     write!(file, "1 2\n{}\n", "0 ".repeat(70_000)).unwrap();
@@ -227,6 +231,15 @@ async fn no_result_is_written_after_a_batch_that_failed() {
     let ran = run(&format!("solve --variant 1406 --server {address} {path}"), "");
     assert_eq!((ran.code, &ran.stdout[..]), (2, ""));
     assert_mentions(&ran.stderr, &["not this batch"]);
+}
+
+#[tokio::test]
+async fn a_reply_too_many_fails_the_stream() {
+    let solution = pb::Solution { finished: Some(false), ..Default::default() };
+    let address = MockServer { solutions: vec![solution; 2], ..MockServer::default() }.start();
+    let client = Client::builder(&address).connect().await.unwrap();
+    let error = client.solve_all(&[Query::new(Variant::StoneGameIii, &[1])]).await.unwrap_err();
+    assert_eq!(error.code(), tonic::Code::DataLoss as i32);
 }
 
 #[tokio::test]

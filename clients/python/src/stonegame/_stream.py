@@ -122,7 +122,8 @@ class Stream:
         with self._lock:
             request = self._unanswered.popleft() if self._unanswered else None
             if not isinstance(request, bytes):
-                raise CallError(grpc.StatusCode.INTERNAL, "a reply came that no game asked for")
+                # No retry can mend this: the earlier replies may have gone to the wrong games.
+                raise CallError(grpc.StatusCode.DATA_LOSS, "a reply came that no game asked for")
             self._answered.append((response, len(request)))
             self._calls.note_progress()
             self._pass_on_errors()
