@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from harness import Server, wait_until
+from mock_server import mock_server
 from stonegame import CallError, Client, Game, Tls, _calls
 from stonegame._replicas import split_addresses
 from stonegame._replies import RunReply
@@ -186,11 +187,7 @@ def test_a_reply_that_lacks_what_was_asked_says_to_upgrade():
         return grpc.unary_stream_rpc_method_handler(lambda *_: iter([reply.SerializeToString()]))
 
     handlers = {name: answer_for_the_opening(reply) for name, reply in replies.items()}
-    service = grpc.method_handlers_generic_handler("stonegame.v1.SolverService", handlers)
-    old = grpc.server(ThreadPoolExecutor(), [service])
-    address = f"127.0.0.1:{old.add_insecure_port('127.0.0.1:0')}"
-    old.start()
-    with Client(address) as client:
+    with mock_server(handlers) as address, Client(address) as client:
         for call in [
             lambda: client.solve(III, [1, 2], played=[1]),
             lambda: list(client.solve_stream([Game(III, [1, 2], played=[1])])),
@@ -198,7 +195,6 @@ def test_a_reply_that_lacks_what_was_asked_says_to_upgrade():
         ]:
             with pytest.raises(CallError, match="upgrade the server"):
                 call()
-    old.stop(None)
 
 
 def test_a_reply_too_many_fails_the_stream():
@@ -210,10 +206,9 @@ def test_a_reply_too_many_fails_the_stream():
             lambda requests, _: iter([reply] * (len(list(requests)) + 1))
         ),
     }
-    service = grpc.method_handlers_generic_handler("stonegame.v1.SolverService", handlers)
-    faulty = grpc.server(ThreadPoolExecutor(), [service])
-    address = f"127.0.0.1:{faulty.add_insecure_port('127.0.0.1:0')}"
-    faulty.start()
-    with Client(address) as client, pytest.raises(CallError, match="no game asked for"):
+    with (
+        mock_server(handlers) as address,
+        Client(address) as client,
+        pytest.raises(CallError, match="no game asked for"),
+    ):
         list(client.solve_stream([Game(III, [1, 2])]))
-    faulty.stop(None)

@@ -4,7 +4,6 @@ import socket
 import subprocess
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -14,6 +13,7 @@ import pytest
 
 import stonegame
 from harness import REPOSITORY, free_ports, running, solve_command
+from mock_server import mock_server
 from stonegame.v1 import solver_pb2 as pb
 
 III = "stone-game-iii"
@@ -76,15 +76,9 @@ def test_two_restarts_fail_no_batch_and_cost_no_answer(first_scores):
     mock = RestartingServer()
     methods = {"Describe": mock.describe, "SolveBatch": mock.solve_batch}
     handlers = {name: grpc.unary_stream_rpc_method_handler(run) for name, run in methods.items()}
-    service = grpc.method_handlers_generic_handler("stonegame.v1.SolverService", handlers)
-    server = grpc.server(ThreadPoolExecutor(16), [service])
-    address = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
-    server.start()
     stones = [1 + index % 100 for index in range(240)]
-    try:
+    with mock_server(handlers) as address:
         assert first_scores(address, [[stone] for stone in stones], retry_for=2) == stones
-    finally:
-        server.stop(None)
     assert (mock.restarts(), mock.rows_answered) == (2, len(stones))
 
 

@@ -4,8 +4,10 @@
 //! waking it for each line would cost more than a small call does.
 
 use std::io::{self, Write};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::Duration;
+
+use crate::server::engine::lock;
 
 /// Lines past this many waiting bytes are dropped and counted.
 const BACKLOG_BYTES: usize = 1 << 20;
@@ -75,7 +77,7 @@ impl LogQueue {
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {
-        self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0.state)
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::collections::VecDeque;
 use std::io::ErrorKind;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use tokio::task::AbortHandle;
 
 use super::listen::{Listener, Socket};
 use super::peer::Peer;
+use crate::server::engine::lock;
 
 const SHORTEST_BACKOFF: Duration = Duration::from_millis(10);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(1);
@@ -52,7 +53,7 @@ impl ShortConnections {
 
     /// Runs `serving` for at most `time`.
     pub(crate) fn spawn(&self, time: Duration, serving: impl Future<Output = ()> + Send + 'static) {
-        let mut tasks = self.tasks.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut tasks = lock(&self.tasks);
         tasks.retain(|task| !task.is_finished());
         if tasks.len() >= self.limit
             && let Some(oldest) = tasks.pop_front()

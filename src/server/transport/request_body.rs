@@ -8,7 +8,7 @@
 use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 
 use bytes::Bytes;
@@ -17,6 +17,7 @@ use http_body::Frame;
 
 use super::traffic::Traffic;
 use super::windows::NARROW;
+use crate::server::engine::lock;
 
 /// The most that the service gets in one read.
 const BLOCK_BYTES: usize = 32 << 10;
@@ -55,10 +56,6 @@ impl State {
             let _ = stream.flow_control().release_capacity(count);
         }
     }
-}
-
-fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
-    state.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl RequestBody {

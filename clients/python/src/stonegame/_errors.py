@@ -56,7 +56,7 @@ def row_error(fault: Exception, index: int | None = None, id: str = "") -> GameE
 
 
 def native_game_error(failure: Exception) -> GameError:
-    """The extension's `Failure` as the error of a position or an explanation."""
+    """The extension's `Failure` as a GameError that names no row."""
     code, message, illegal_index, _ = failure.args
     return GameError(code, message, illegal_index=illegal_index)
 

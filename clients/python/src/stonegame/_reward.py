@@ -8,7 +8,7 @@ import numpy as np
 
 from ._cells import cell_list
 from ._columns import setting_named
-from ._errors import GameError
+from ._errors import native_game_error
 from ._extension import native, require_native
 from ._frames import as_list
 from ._moves import typed_moves
@@ -53,7 +53,7 @@ def reward(
             questions, stones, rows.lengths.tolist(), answers, bool(partial_credit)
         )
     except native.Failure as failure:
-        raise GameError(*failure.args[:2]) from None
+        raise native_game_error(failure) from None
 
 
 def _text_of(completion: Any) -> str:
