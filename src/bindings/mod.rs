@@ -60,7 +60,7 @@ pub fn solve_typed(
 /// The position after any number of typed moves.
 pub fn after_typed(position: &Position, typed: &str) -> Result<Position, Error> {
     let mut after = position.clone();
-    after.advance_typed(typed, &mut Pace::unchecked())?;
+    after.advance_typed(typed)?;
     Ok(after)
 }
 

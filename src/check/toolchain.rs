@@ -9,7 +9,8 @@ use super::languages::Language;
 use super::program::{Program, scratch_folder};
 
 /// Newer standards reserve names such as `data`, and drop functions, so older standards are tried next.
-const CPP_STANDARDS: [&str; 3] = ["-std=gnu++2b", "-std=gnu++2a", "-std=gnu++14"];
+const NEWER_CPP: [&str; 2] = ["-std=gnu++2b", "-std=gnu++2a"];
+const CPP_14: &str = "-std=gnu++14";
 /// For a compiler that has no newer standard.
 const CPP_17: &str = "-std=gnu++17";
 const SANITIZER: &str = "-fsanitize=address -g1 -D_GLIBCXX_SANITIZE_VECTOR";
@@ -32,15 +33,16 @@ impl Toolchains {
 
 async fn cpp_flags() -> Result<Vec<String>, String> {
     let checks = if builds_and_runs(SANITIZER).await? { SANITIZER } else { ASSERTIONS };
-    let [newest, newer, oldest] = CPP_STANDARDS;
     let mut standards = Vec::new();
-    for standard in [newest, newer, CPP_17] {
-        let is_needed = standard != CPP_17 || standards.is_empty();
-        if is_needed && builds_and_runs(standard).await? {
+    for standard in NEWER_CPP {
+        if builds_and_runs(standard).await? {
             standards.push(standard);
         }
     }
-    standards.push(oldest);
+    if standards.is_empty() && builds_and_runs(CPP_17).await? {
+        standards.push(CPP_17);
+    }
+    standards.push(CPP_14);
     Ok(standards.into_iter().map(|standard| format!("{standard} {checks}")).collect())
 }
 

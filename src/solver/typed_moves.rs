@@ -22,10 +22,9 @@ pub(crate) fn most_typed_moves(text: &str, stones: usize) -> usize {
 
 impl Position {
     /// Makes the moves of `text` in place, up to the first illegal one.
-    pub(crate) fn advance_typed(&mut self, text: &str, pace: &mut Pace) -> Result<(), Error> {
+    pub(crate) fn advance_typed(&mut self, text: &str) -> Result<(), Error> {
         for typed in TypedMoves::of(text) {
             self.advance(self.read(typed)?);
-            pace.spend(64)?;
         }
         Ok(())
     }
@@ -185,7 +184,7 @@ mod tests {
     fn a_position_stops_at_the_first_illegal_move() {
         let pace = &mut Pace::unchecked();
         let mut position = Query::new(Variant::PredictTheWinner, &ROW).opening(pace).unwrap();
-        let error = position.advance_typed("R, R, X, L", pace).unwrap_err();
+        let error = position.advance_typed("R, R, X, L").unwrap_err();
         assert_eq!(error.illegal_index(), Some(2));
         assert_eq!(position.played(), [3, 2]);
     }

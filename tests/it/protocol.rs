@@ -198,14 +198,11 @@ async fn describe_reports_the_true_limits() {
             values[0] = 0;
             // Too many to be legal, but a game is admitted before its moves are looked at.
             let played = vec![0; values.len()];
-            let include_line = true;
-            let include_moves = true;
-            let include_losses = true;
             SolveRequest {
                 played,
-                include_line,
-                include_moves,
-                include_losses,
+                include_line: true,
+                include_moves: true,
+                include_losses: true,
                 ..game(info.variant(), &values)
             }
         };

@@ -179,10 +179,10 @@ const noteDigits = (values) =>
 
 /** @type {(values: bigint[]) => boolean} */
 function fitsInARing(values) {
+  if (values.length > MOST_IN_A_RING) return false;
   // A note has a sign before it, and may have a star after it.
   const characters = values.length * (noteDigits(values) + 3);
   const width = Math.min(board.clientWidth, RING_WIDTH);
-  if (values.length > MOST_IN_A_RING) return false;
   const areNarrow = values.every((value) => String(value).length <= WIDEST_IN_A_RING);
   return areNarrow && characters * RING_WIDTH_A_CHARACTER <= width;
 }

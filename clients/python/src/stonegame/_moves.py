@@ -55,11 +55,10 @@ def read_moves(played: Any) -> tuple[list[int] | str, BadMove | None]:
         problem = "played must be a sequence of moves"
         return [_NEVER_LEGAL], BadMove(0, f"{played!r:.40}", problem)
     moves: list[int] = []
-    given = [*played]
     # `tolist` would make integers of times and flags.
     if isinstance(played, np.ndarray) and played.dtype.kind not in "mMb":
-        given = played.tolist()
-    given = [getattr(move, "words", move) for move in given]
+        played = played.tolist()
+    given = [getattr(move, "words", move) for move in played]
     for place, move in enumerate(given):
         if isinstance(move, str):
             return typed_moves(given), None

@@ -12,7 +12,7 @@ mod tsv;
 use std::cell::RefCell;
 use std::io::{Cursor, Read};
 
-use calamine::{DataRef, DataType, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 
 pub(super) use doubts::Doubts;
 use merged::MergedCells;
@@ -106,9 +106,12 @@ fn grouped_numbers(workbook: &mut Workbook, sheet: &str) -> Result<Vec<Place>, X
         return Ok(places);
     }
     while let Some((cell, style)) = cells.next_cell_with_style_id()? {
-        let has_groups = cell.get_value().as_f64().is_some_and(|number| number.abs() >= 1000.0);
-        let is_number = matches!(cell.get_value(), DataRef::Int(_) | DataRef::Float(_));
-        if is_number && has_groups && groups_digits.get(style) == Some(&true) {
+        let has_groups = match *cell.get_value() {
+            DataRef::Int(number) => number.unsigned_abs() >= 1000,
+            DataRef::Float(number) => number.abs() >= 1000.0,
+            _ => false,
+        };
+        if has_groups && groups_digits.get(style) == Some(&true) {
             places.push(cell.get_position());
         }
     }
